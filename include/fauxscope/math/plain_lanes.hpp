@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
 #include <fauxscope/core/config.hpp>
 
@@ -29,7 +28,6 @@ struct PlainLanes {
     static PlainLanes converted(const From& from) {
         return each([&](int i) { return from[i]; });
     }
-    static PlainLanes of(const PlainLanes& v) { return v; }
     static PlainLanes of(T value) {
         return each([&](int) { return value; });
     }
@@ -41,17 +39,12 @@ struct PlainLanes {
     }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define FAUXSCOPE_LANE_OPERATOR(op, Result, sign)                          \
-    template <class B>                                                     \
-    Result operator op(const B& other) const {                             \
-        const PlainLanes b = of(other);                                    \
-        return Result::each([&](int i) { return sign(lane[i] op b[i]); }); \
-    }                                                                      \
-    template <class A>                                                     \
-        requires std::is_arithmetic_v<A>                                   \
-    friend Result operator op(A a, const PlainLanes& b) {                  \
-        return of(a) op b;                                                 \
-    }
+#define FAUXSCOPE_LANE_OPERATOR(op, Result, sign)                              \
+    friend Result operator op(const PlainLanes& a, const PlainLanes& b) {      \
+        return Result::each([&](int i) { return sign(a[i] op b[i]); });        \
+    }                                                                          \
+    friend Result operator op(const PlainLanes& a, T b) { return a op of(b); } \
+    friend Result operator op(T a, const PlainLanes& b) { return of(a) op b; }
 #define FAUXSCOPE_LANE_ARITHMETIC(op)             \
     FAUXSCOPE_LANE_OPERATOR(op, PlainLanes, +)    \
     template <class B>                            \

@@ -9,31 +9,10 @@
 
 #include <fauxscope/math/elementary.hpp>
 #include <fauxscope/math/pcg.hpp>
+#include <fauxscope/math/poisson_law.hpp>
 #include <fauxscope/math/stream.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// Poisson draws treat a larger mean as this one, so that they stay finite and fit an `Index`.
-inline constexpr double largest_poisson_mean = 0x1p50;
-
-/// The log of the chance of the whole number `count`. The saddle-point form (Loader 2000) keeps
-/// its digits at large means.
-inline double poisson_log_chance(double count, double mean) {
-    if (count < 16) {
-        const double factorial = elementary::factorial(static_cast<int>(count));
-        return count * math::log(mean) - mean - math::log(factorial);
-    }
-    const double excess = count - mean, s = excess / (count + mean);
-    const double deviance = std::abs(s) < 0.17 ? s * (excess + count * elementary::atanh_rest(s))
-                                               : count * math::log(count / mean) - excess;
-    const double r = 1 / (count * count);
-    const double stirling = (1.0 / 12 - r * (1.0 / 360 - r * (1.0 / 1260 - r / 1680))) / count;
-    return -deviance - stirling - 0.5 * math::log(2 * std::numbers::pi * count);
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// Draws a stream's numbers one after another. Make one for each object or purpose, and take one

@@ -62,7 +62,13 @@ FAUXSCOPE_INLINE Pack<T> load(const T* from) {
 }
 template <class T>
 FAUXSCOPE_INLINE void store(T* to, const Pack<T>& v) {
+#if FAUXSCOPE_LANES == 8
+    // GCC copies memory in halves, and a load of the whole would then have to wait for both.
+    typedef float Unaligned __attribute__((vector_size(32), aligned(4), may_alias));  // NOLINT
+    *reinterpret_cast<Unaligned*>(to) = bits_as<Floats>(v);
+#else
     std::memcpy(to, &v, sizeof v);
+#endif
 }
 
 /// The first `count` lanes only, or all if there are fewer. The other lanes load as 0.
@@ -108,11 +114,21 @@ FAUXSCOPE_INLINE V select(const Mask& mask, const V& a, const V& b) {
 /// Where either is NaN, these give `b`.
 template <class V>
 FAUXSCOPE_INLINE V min(const V& a, const V& b) {
+#ifdef FAUXSCOPE_PLAIN_LANES
     return select(a < b, a, b);
+#else
+    const V x = a, y = b;  // GCC finds the integer instruction only in this form.
+    return x < y ? x : y;
+#endif
 }
 template <class V>
 FAUXSCOPE_INLINE V max(const V& a, const V& b) {
+#ifdef FAUXSCOPE_PLAIN_LANES
     return select(a > b, a, b);
+#else
+    const V x = a, y = b;
+    return x > y ? x : y;
+#endif
 }
 #if FAUXSCOPE_LANES == 8
 // GCC makes a comparison and a blend of the forms above.
@@ -122,6 +138,9 @@ FAUXSCOPE_INLINE Floats min(const Floats& a, const Floats& b) {
 FAUXSCOPE_INLINE Floats max(const Floats& a, const Floats& b) {
     return __builtin_ia32_maxps256(a, b);
 }
+#elif FAUXSCOPE_LANES == 4 && defined(__SSE2__) && !defined(FAUXSCOPE_PLAIN_LANES)
+FAUXSCOPE_INLINE Floats min(const Floats& a, const Floats& b) { return __builtin_ia32_minps(a, b); }
+FAUXSCOPE_INLINE Floats max(const Floats& a, const Floats& b) { return __builtin_ia32_maxps(a, b); }
 #endif
 FAUXSCOPE_INLINE Floats clamp(const Floats& v, float low, float high) {
     return min(max(v, splat(low)), splat(high));
@@ -184,6 +203,13 @@ FAUXSCOPE_INLINE unsigned lane_bits(const Mask& mask) {
 }
 FAUXSCOPE_INLINE bool any(const Mask& mask) { return lane_bits(mask) != 0; }
 FAUXSCOPE_INLINE bool all(const Mask& mask) { return lane_bits(mask) == (1U << lanes) - 1; }
+
+/// The greatest of the lanes, none of which may be NaN.
+FAUXSCOPE_INLINE float largest(const Floats& v) {
+    float most = v[0];
+    for (int i = 1; i < lanes; ++i) most = v[i] > most ? v[i] : most;
+    return most;
+}
 
 /// `table[index[i]]` in each lane.
 template <class T>

@@ -20,16 +20,17 @@ TEST_CASE("filter_axis is a direct convolution, in place too, with any border") 
                 filter_axis(in, out, axis, taps, border);
                 filter_axis(in_place, in_place, axis, taps, border);
                 CHECK(in_place == out);
-                CHECK(worst_error(out, [&](const Index3& p) {
-                          if (shape[axis] == 1) return double{in[p]};
-                          double sum = 0;
-                          for (Index k = 0; k < 9; ++k) {
-                              Index3 q = p;
-                              q[axis] = border_index(p[axis] + 4 - k, shape[axis], border);
-                              if (q[axis] >= 0) sum += double{taps[k]} * in[q];
-                          }
-                          return sum;
-                      }) < 1e-5);
+                const auto direct = [&](const Index3& p) {
+                    if (shape[axis] == 1) return double{in[p]};
+                    double sum = 0;
+                    for (Index k = 0; k < 9; ++k) {
+                        Index3 q = p;
+                        q[axis] = border_index(p[axis] + 4 - k, shape[axis], border);
+                        if (q[axis] >= 0) sum += double{taps[k]} * in[q];
+                    }
+                    return sum;
+                };
+                CHECK(worst_error(out, direct) < 1e-5);
             }
 }
 

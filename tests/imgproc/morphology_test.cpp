@@ -21,10 +21,10 @@ bool ellipsoid_finds(const Volume<std::uint8_t>& mask, const Index3& p, const Ve
 
 TEST_CASE("erosion and dilation agree with sliding the ellipsoid") {
     std::vector<Index3> shapes(std::begin(awkward_shapes), std::end(awkward_shapes));
-    shapes.push_back({1, 300, 2});
+    shapes.insert(shapes.end(), {{3, 200, 2}, {11, 16, 11}});
     for (const Index3& shape : shapes)
-        for (const Vec3& radius :
-             {Vec3{}, Vec3::all(1), Vec3::all(5), Vec3{0, 2.5, 3}, Vec3{1, 60, 2}}) {
+        for (const Vec3& radius : {Vec3{}, Vec3::all(1), Vec3::all(5), Vec3{0, 2.5, 3},
+                                   Vec3{1, 60, 2}, Vec3{0, 10, 75}}) {
             const auto sparse = speckle(shape, 0.01, 7), dense = speckle(shape, 0.99, 8);
             CHECK(worst_error(dilate(sparse, radius), [&](const Index3& p) {
                       return ellipsoid_finds(sparse, p, radius, 1) ? 1 : 0;
@@ -34,6 +34,19 @@ TEST_CASE("erosion and dilation agree with sliding the ellipsoid") {
                   }) == 0);
         }
     CHECK_THROWS_AS(erode(speckle({1, 2, 2}, 1, 1), {0, -1, 1}), InputError);
+}
+
+TEST_CASE("a point dilates to a disc with its outline, small or large") {
+    // The radii are hypotenuses, so that many points lie exactly on the outline.
+    for (const Index radius : {5, 25, 65}) {
+        Volume<std::uint8_t> point({1, 141, 141});
+        point(0, 70, 70) = 255;
+        const auto disc = dilate(point, Vec3::all(static_cast<double>(radius)));
+        CHECK(worst_error(disc, [&](const Index3& p) {
+                  return (p.y - 70) * (p.y - 70) + (p.x - 70) * (p.x - 70) <= radius * radius ? 1
+                                                                                              : 0;
+              }) == 0);
+    }
 }
 
 TEST_CASE("opening only removes, closing only adds, and repeating either changes nothing") {

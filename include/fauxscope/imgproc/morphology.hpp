@@ -1,7 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <cstring>
+#include <utility>
 #include <vector>
 
 #include <fauxscope/imgproc/distance.hpp>
@@ -10,24 +13,109 @@
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
-/// Moves to the other side each voxel of `side` that lies within the ellipsoid's reach of it. In
-/// units of the radii the ellipsoid is a unit ball, so the time does not grow with its size.
+/// The squared radius of a unit ball, with room so that rounding loses no point on its surface.
+inline constexpr float unit_ball_reach = 1.0000005f;
+
+/// Masks are worked on as bytes, four to a lane.
+inline constexpr Index mask_vector_bytes = sizeof(simd::Words);
+
+FAUXSCOPE_INLINE simd::Words load_mask_bytes(const std::uint8_t* from) {
+    simd::Words bytes;
+    std::memcpy(&bytes, from, sizeof bytes);
+    return bytes;
+}
+FAUXSCOPE_INLINE void store_mask_bytes(std::uint8_t* to, const simd::Words& bytes) {
+    std::memcpy(to, &bytes, sizeof bytes);
+}
+
+/// Makes each byte 1 if it is on the other side than `side`, else 0. `count` is whole vectors.
+inline void mark_other_side(std::uint8_t* bytes, Index count, MaskSide side) {
+    const std::uint32_t flip = side == MaskSide::inside ? 0x01010101U : 0U;
+    for (Index x = 0; x < count; x += mask_vector_bytes) {
+        const simd::Words v = load_mask_bytes(bytes + x);
+        const simd::Words any_bit = (((v & 0x7f7f7f7fU) + 0x7f7f7f7fU) | v) >> 7U;
+        store_mask_bytes(bytes + x, (any_bit & 0x01010101U) ^ flip);
+    }
+}
+
+/// The z and y of an ellipsoid's rows, listed by how far each row reaches along x.
+inline std::vector<std::vector<Index3>> ellipsoid_rows(const Index3& extent, const Vec3& spacing) {
+    std::vector<std::vector<Index3>> by_reach(extent.x + 1);
+    for_each_voxel({{-extent.z, -extent.y, 0}, {extent.z + 1, extent.y + 1, 1}}, [&](Index3 d) {
+        for (d.x = extent.x; d.x >= 0; --d.x) {
+            const Vec3 unit = d.as<double>() * spacing;
+            if (dot(unit, unit) <= unit_ball_reach) return by_reach[d.x].push_back(d);
+        }
+    });
+    return by_reach;
+}
+
+/// Builds each row from the ellipsoid's longest rows down to its shortest, widening what it has by
+/// one voxel in between, so that a row of the ellipsoid costs one load whatever its length.
+inline Volume<std::uint8_t> shrink_by_rows(View<const std::uint8_t> mask, MaskSide side,
+                                           const std::vector<std::vector<Index3>>& by_reach) {
+    const Index3& shape = mask.shape();
+    const Index pitch = round_up(shape.x, mask_vector_bytes);
+    Volume<std::uint8_t> other({shape.z, shape.y, pitch}), result(shape);
+    other.view().crop(mask.box()).assign(mask);
+    mark_other_side(other.values().data(), other.size(), side);
+    other.view().crop({{0, 0, shape.x}, other.shape()}).fill(0);
+
+    Volume<std::uint8_t> scratch({1, 2, pitch + 2 * mask_vector_bytes});
+    std::uint8_t* reached = &scratch(0, 0, mask_vector_bytes);
+    std::uint8_t* before = &scratch(0, 1, mask_vector_bytes);
+    std::vector<const std::uint8_t*> sources;
+    for_each_voxel({{}, {shape.z, shape.y, 1}}, [&](const Index3& row) {
+        std::fill_n(reached, pitch, 0);
+        for (auto offsets = by_reach.rbegin(); offsets != by_reach.rend(); ++offsets) {
+            sources.clear();
+            for (const Index3& d : *offsets)
+                if (const Index3 p{row.z + d.z, row.y + d.y, 0}; mask.box().contains(p))
+                    sources.push_back(&other[p]);
+            std::swap(reached, before);
+            for (Index x = 0; x < pitch; x += mask_vector_bytes) {
+                simd::Words any = load_mask_bytes(before + x - 1) | load_mask_bytes(before + x) |
+                                  load_mask_bytes(before + x + 1);
+                for (const std::uint8_t* source : sources) any |= load_mask_bytes(source + x);
+                store_mask_bytes(reached + x, any);
+            }
+        }
+        mark_other_side(reached, pitch, side);
+        std::copy_n(reached, shape.x, &result[row]);
+    });
+    return result;
+}
+
+/// In units of its radii the ellipsoid is a unit ball, so this takes no longer for a large one.
+inline Volume<std::uint8_t> shrink_by_distance(View<const std::uint8_t> mask, MaskSide side,
+                                               const Vec3& spacing) {
+    const auto squares =
+        squared_distances(mask, side, spacing, DistanceTo::centres, unit_ball_reach);
+    Volume<std::uint8_t> result(mask.shape());
+    const float* square = squares.values().data();
+    for (std::uint8_t& value : result.values())
+        value = (*square++ >= unit_ball_reach) == (side == MaskSide::inside) ? 1 : 0;
+    return result;
+}
+
+/// Moves to the other side each voxel of `side` that lies within the ellipsoid's reach of it.
 inline Volume<std::uint8_t> shrink_mask_side(View<const std::uint8_t> mask, MaskSide side,
                                              const Vec3& radius) {
     Vec3 spacing;
+    Index3 extent;
     for (int axis = 0; axis < 3; ++axis) {
         if (!(radius[axis] >= 0 && radius[axis] <= limits::side))
             throw InputError(concat("The radius is ", radius, " voxels, but it must be from 0 to ",
                                     limits::side, " along each axis."));
         spacing[axis] = 1 / std::max(radius[axis], 0.5);
+        const auto whole = static_cast<Index>(radius[axis] * std::sqrt(double{unit_ball_reach}));
+        extent[axis] = std::min(whole, mask.shape()[axis] - 1);
     }
-    constexpr float beyond_reach = 1.0000005f;  // Rounding must not lose points on the surface.
-    const auto squares = squared_distances(mask, side, spacing, DistanceTo::centres, beyond_reach);
-    Volume<std::uint8_t> result(mask.shape());
-    const float* square = squares.values().data();
-    for (std::uint8_t& value : result.values())
-        value = (*square++ >= beyond_reach) == (side == MaskSide::inside) ? 1 : 0;
-    return result;
+    constexpr Index most_loads =
+        300;  // Past about this many for each vector, distances are faster.
+    const Index loads = (2 * extent.z + 1) * (2 * extent.y + 1) + 4 * extent.x;
+    if (mask.size() == 0 || loads > most_loads) return shrink_by_distance(mask, side, spacing);
+    return shrink_by_rows(mask, side, ellipsoid_rows(extent, spacing));
 }
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA

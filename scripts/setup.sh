@@ -76,13 +76,13 @@ need_conda() {
 need_program_packages() {
     need "${CXX:-c++}=g++" cmake=cmake ninja=ninja-build \
         tiffio.h=libtiff-dev png.h=libpng-dev zlib.h=zlib1g-dev stb/stb_image.h=libstb-dev \
-        nlohmann/json.hpp=nlohmann-json3-dev pugixml.hpp=libpugixml-dev CLI/CLI.hpp=libcli11-dev \
-        "$@"
+        nlohmann/json.hpp=nlohmann-json3-dev pugixml.hpp=libpugixml-dev CLI/CLI.hpp=libcli11-dev
 }
 
 need_test_packages() {
-    need_program_packages g++=g++ clang++=clang python3=python3 doctest/doctest.h=doctest-dev \
-        fftw3.h=libfftw3-dev pcg_random.hpp=libpcg-cpp-dev "$@"
+    need_program_packages
+    need g++=g++ clang++=clang python3=python3 doctest/doctest.h=doctest-dev \
+        fftw3.h=libfftw3-dev pcg_random.hpp=libpcg-cpp-dev
 }
 
 # in_turn COMMAND...: runs started together, as shards are, must not write one build at once.

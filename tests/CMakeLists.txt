@@ -30,7 +30,8 @@ foreach(source IN LISTS sources)
     if(NOT TARGET ${test})
         add_executable(${test})
         set_target_properties(${test} PROPERTIES
-            UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 FAUXSCOPE_ASSERTS ON)
+            UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 FAUXSCOPE_ASSERTS ON
+            UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
         target_link_libraries(${test} PRIVATE test_main fauxscope_checks)
         fauxscope_add_test(${test} ${test})
     endif()

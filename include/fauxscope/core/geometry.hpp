@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include <fauxscope/core/config.hpp>
 #include <fauxscope/core/text.hpp>
@@ -68,6 +69,18 @@ struct Box {
                  std::max(begin.x, b.begin.x)},
                 {std::min(end.z, b.end.z), std::min(end.y, b.end.y), std::min(end.x, b.end.x)}};
     }
+    /// The smallest box that holds both.
+    constexpr Box operator|(const Box& b) const {
+        if (empty() || b.empty()) return empty() ? b : *this;
+        Box both;
+        for (int axis = 0; axis < 3; ++axis) {
+            both.begin[axis] = std::min(begin[axis], b.begin[axis]);
+            both.end[axis] = std::max(end[axis], b.end[axis]);
+        }
+        return both;
+    }
+    /// The same rows and columns in plane `z` alone.
+    constexpr Box plane(Index z) const { return {{z, begin.y, begin.x}, {z + 1, end.y, end.x}}; }
     constexpr bool operator==(const Box&) const = default;
 };
 
@@ -76,6 +89,10 @@ struct Bounds {
     Vec3 low, high;
 
     constexpr Bounds grown(const Vec3& margin) const { return {low - margin, high + margin}; }
+    constexpr bool meets(const Bounds& b) const {
+        return low.z <= b.high.z && b.low.z <= high.z && low.y <= b.high.y && b.low.y <= high.y &&
+               low.x <= b.high.x && b.low.x <= high.x;
+    }
 };
 
 /// Evenly spaced points in micrometres, without end. An image's lattice has its origin at 0: the
@@ -86,6 +103,10 @@ struct Lattice {
 
     constexpr Vec3 position_um(const Index3& index) const {
         return origin_um + index.as<double>() * step_um;
+    }
+    /// From the first point of `box` to its last.
+    constexpr Bounds bounds_um(const Box& box) const {
+        return {position_um(box.begin), position_um(box.end - Index3::all(1))};
     }
     /// The points within `bounds`, which may be infinite.
     Box points_in(const Bounds& bounds) const {
@@ -112,6 +133,17 @@ constexpr Index round_up(Index a, Index multiple) { return ceil_div(a, multiple)
 
 constexpr double dot(const Vec3& a, const Vec3& b) { return a.z * b.z + a.y * b.y + a.x * b.x; }
 inline double length(const Vec3& v) { return std::sqrt(dot(v, v)); }
+
+/// `box` cut along the multiples of `size`, x fastest.
+inline std::vector<Box> tiles_of(const Box& box, const Index3& size) {
+    std::vector<Box> tiles;
+    if (box.empty()) return tiles;
+    for (Index z = floor_div(box.begin.z, size.z) * size.z; z < box.end.z; z += size.z)
+        for (Index y = floor_div(box.begin.y, size.y) * size.y; y < box.end.y; y += size.y)
+            for (Index x = floor_div(box.begin.x, size.x) * size.x; x < box.end.x; x += size.x)
+                tiles.push_back(box & Box{{z, y, x}, Index3{z, y, x} + size});
+    return tiles;
+}
 
 /// Calls `visit(Index3)` for each voxel of `box`, x fastest.
 template <class Visit>

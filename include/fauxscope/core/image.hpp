@@ -107,4 +107,19 @@ private:
     std::vector<T> values_;
 };
 
+/// The voxel size of the image called `name`: `given`, or the image's own where that is 0. Throws
+/// `InputError`, asking for `option`, if neither has it for an axis longer than 1.
+template <class T>
+Vec3 known_voxel_um(const Image<T>& image, Vec3 given, std::string_view name,
+                    std::string_view option) {
+    for (int axis = 2; axis >= 0; --axis) {
+        if (given[axis] == 0) given[axis] = image.info().spacing_um[axis];
+        if (given[axis] == 0 && image.shape()[axis] == 1) given[axis] = 1;
+        if (!(given[axis] > 0))
+            throw InputError(concat(name, " does not state its voxel size along ", "zyx"[axis],
+                                    ". Give it in µm with ", option, "."));
+    }
+    return given;
+}
+
 }  // namespace fauxscope

@@ -83,6 +83,16 @@ inline std::string_view trimmed(std::string_view text) {
     return text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
 }
 
+/// The pieces of `text` between any of the characters in `separators`, empty ones included.
+inline std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+    std::vector<std::string_view> pieces;
+    for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
+        end = text.find_first_of(separators);
+        pieces.push_back(text.substr(0, end));
+    }
+    return pieces;
+}
+
 /// The fewest insertions, deletions and replacements that turn `a` into `b`.
 inline std::size_t edit_distance(std::string_view a, std::string_view b) {
     std::vector<std::size_t> row(b.size() + 1);

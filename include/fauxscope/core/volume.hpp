@@ -107,6 +107,22 @@ private:
     std::vector<T> values_;
 };
 
+/// Each plane of `stack` as a view of its own.
+template <class T>
+std::vector<View<T>> planes_of(View<T> stack) {
+    std::vector<View<T>> planes(stack.shape().z);
+    for (Index z = 0; z < stack.shape().z; ++z) planes[z] = stack.plane(z);
+    return planes;
+}
+
+/// The same part of each view.
+template <class T>
+std::vector<View<T>> crop_each(const std::vector<View<T>>& views, const Box& part) {
+    std::vector<View<T>> parts = views;
+    for (View<T>& view : parts) view = view.crop(part);
+    return parts;
+}
+
 template <class A, class B>
 void require_same_shape(const A& a, const B& b, std::string_view caller) {
     if (a.shape() != b.shape())

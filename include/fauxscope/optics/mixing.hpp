@@ -1,0 +1,96 @@
+#pragma once
+
+#include <numbers>
+#include <string>
+#include <vector>
+
+#include <fauxscope/math/elementary.hpp>
+#include <fauxscope/math/pointwise.hpp>
+#include <fauxscope/optics/microscope.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope {
+
+/// How dyes make one channel. Its signal is the weighted sum of their densities or, if it
+/// `absorbs`, the share of light which that optical density takes out (Beer-Lambert). Either is 0
+/// where there is no dye. After blur, a pixel gets `base_per_s + signal_per_s × signal` photons.
+struct ChannelMix {
+    std::vector<float> weights;  ///< One for each dye.
+    bool absorbs = false;
+    double signal_per_s = 1, base_per_s = 0;
+    ChannelParams light{};  ///< Gives the PSF its wavelengths.
+};
+
+}  // namespace fauxscope
+
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+inline Index dye_index(const std::vector<std::string>& dyes, const std::string& dye,
+                       const std::string& key) {
+    const auto found = std::find(dyes.begin(), dyes.end(), lower_case(dye));
+    if (found == dyes.end())
+        throw ParameterError(
+            concat(key, " is '", dye, "', but this specimen's dyes are: ", join(dyes), "."));
+    return found - dyes.begin();
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+inline std::vector<ChannelMix> emission_mixes(const std::vector<ChannelParams>& channels,
+                                              const std::vector<std::string>& dyes) {
+    std::vector<ChannelMix> mixes;
+    for (const ChannelParams& channel : channels) {
+        std::vector<float> weights(dyes.size());
+        weights[detail::dye_index(dyes, channel.dye, concat("channels.", mixes.size(), ".dye"))] =
+            1;
+        mixes.push_back({weights, false, channel.photons_per_s, channel.background_per_s, channel});
+    }
+    return mixes;
+}
+
+/// Red, green and blue.
+inline std::vector<ChannelMix> absorption_mixes(const BrightfieldParams& brightfield,
+                                                const std::vector<std::string>& dyes) {
+    if (brightfield.stains.empty())
+        throw ParameterError(
+            "microscope.modality is brightfield, but this recipe has no stains. Use widefield or "
+            "confocal.");
+    const Vec3 lamp_per_s{brightfield.red_per_s, brightfield.green_per_s, brightfield.blue_per_s};
+    const Vec3 wavelength_um{0.61, 0.54, 0.46};
+    std::vector<ChannelMix> mixes;
+    for (int colour = 0; colour < 3; ++colour) {
+        std::vector<float> weights(dyes.size());
+        for (const StainParams& stain : brightfield.stains) {
+            const std::string key =
+                concat("brightfield.stains.", &stain - brightfield.stains.data());
+            const Vec3 density{stain.red, stain.green, stain.blue};
+            if (length(density) == 0)
+                throw ParameterError(
+                    concat(key, " has red, green and blue all 0. Give it a colour."));
+            weights[detail::dye_index(dyes, stain.dye, key + ".dye")] +=
+                static_cast<float>(stain.strength * density[colour] / length(density));
+        }
+        mixes.push_back({weights,
+                         true,
+                         -lamp_per_s[colour],
+                         lamp_per_s[colour],
+                         {.emission_um = wavelength_um[colour]}});
+    }
+    return mixes;
+}
+
+/// Writes the channel's signal to `signal`, which arrives as zeros.
+inline void mix_dyes(const ChannelMix& mix, std::span<const View<float>> dyes, View<float> signal) {
+    for (std::size_t dye = 0; dye < dyes.size(); ++dye)
+        if (mix.weights[dye] != 0) add_scaled(signal, dyes[dye], mix.weights[dye]);
+    if (mix.absorbs)
+        map_voxels(
+            signal,
+            [](auto density) { return 1.0f - simd::exp(density * -std::numbers::ln10_v<float>); },
+            signal);
+}
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

@@ -1,0 +1,181 @@
+#pragma once
+
+#include <bit>
+#include <vector>
+
+#include <fauxscope/optics/blur.hpp>
+#include <fauxscope/scene/raster.hpp>
+#include <fauxscope/scene/recipe.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope {
+
+/// Counts of the voxels of one object's mask. They are whole numbers, so the tallies of regions
+/// add up to the same in any order.
+struct Tally {
+    Index object = 0;   ///< Its place in the frame.
+    Index voxels = 0;   ///< In the first of its layers, like all but `in_any_layer`.
+    Index visible = 0;  ///< Those that carry its label.
+    Index shared = 0;   ///< Those that are in another object's mask too.
+    Index3 index_sum{};
+    Index in_any_layer = 0;
+
+    void add(const Tally& other) {
+        voxels += other.voxels;
+        visible += other.visible;
+        shared += other.shared;
+        index_sum = index_sum + other.index_sum;
+        in_any_layer += other.in_any_layer;
+    }
+};
+
+/// An object's whole mask: 1 inside, on the image's grid, also where `box` leaves the image.
+struct ObjectMask {
+    Box box;
+    Volume<std::uint8_t> voxels;
+};
+
+}  // namespace fauxscope
+
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+/// Turns objects into masks and labels. A voxel is in a mask if its centre is inside the body or,
+/// with label convolution, if the blurred body exceeds the threshold there. It borrows its
+/// arguments.
+class Labeller {
+public:
+    Labeller(const Raster& raster, const Blur& blur, const LabelParams& params)
+        : raster_(raster), blur_(blur), params_(params), pixels_(blur.sampling().pixels) {}
+
+    /// Holds the object's masks.
+    Box box_of(const Object& object) const {
+        Box box = pixels_.points_in(object.body->bounds_um().grown(reach_um()));
+        return blur_.sampling().flat() ? box.plane(0) : box;
+    }
+
+    ObjectMask mask_of(const Object& object, Index layer) const {
+        ObjectMask mask{box_of(object), {}};
+        mask.voxels.reset(mask.box.shape());
+        Volume<float> claim;
+        if (!mask.box.empty()) claims(object, layer, mask.box, claim);
+        std::transform(claim.values().begin(), claim.values().end(), mask.voxels.values().begin(),
+                       [](float strength) { return strength > 0; });
+        return mask;
+    }
+
+    /// Fills `labels`, the voxels of `region`, and appends a tally for each object that is there.
+    void paint(Index layer, const Box& region, View<Label> labels, std::vector<Tally>& tallies) {
+        labels.fill(0);
+        if (holders_.shape() != region.shape()) holders_.reset(region.shape());
+        const Index first = std::ssize(tallies);
+        Volume<float> claim;
+        for (const Index i : raster_.near(pixels_.bounds_um(region).grown(reach_um()))) {
+            const Object& object = raster_.objects()[i];
+            if (object.id == 0 || (object.layers >> layer & 1) == 0) continue;
+            const Box part = box_of(object) & region;
+            if (part.empty()) continue;
+            claims(object, layer, part, claim);
+            tallies.push_back({.object = i});
+            const Box local = part.from(region.begin);
+            contest(claim, part.begin, labels.crop(local), holders_.view().crop(local), tallies);
+        }
+        for (Tally& tally : std::span(tallies).subspan(first)) {
+            const Index voxels = tally.voxels;
+            if (std::countr_zero(raster_.objects()[tally.object].layers) != layer)
+                tally = {tally.object};
+            tally.in_any_layer = voxels;
+        }
+    }
+
+private:
+    /// Who has a labelled voxel so far.
+    struct Holder {
+        float claim;
+        std::uint32_t tally : 31, shared : 1;
+    };
+
+    Vec3 reach_um() const { return params_.convolve ? blur_.reach_um() : Vec3{}; }
+
+    /// How strongly the object claims each voxel of `box`; above 0 in its mask.
+    void claims(const Object& object, Index layer, const Box& box, Volume<float>& claim) const {
+        claim.reset(box.shape());
+        const View<float> out = claim;
+        if (!params_.convolve) {
+            for (Index z = box.begin.z; z < box.end.z; ++z)
+                object.body->inside({pixels_, box.plane(z)}, layer, out.plane(z - box.begin.z));
+            return;
+        }
+        const Lattice fine = blur_.sampling().fine();
+        const Box body = fine.points_in(object.body->bounds_um());
+        const auto indicator = [&](const Box& plane, Index, std::span<const View<float>> light) {
+            const Box part = plane & body;
+            if (part.empty()) return false;
+            const View<float> view = light[0].crop(part.from(plane.begin));
+            object.body->inside({fine, part}, layer, view);
+            map_voxels(
+                view,
+                [](auto depth) {
+                    return simd::select(depth > 0.0f, simd::splat(1.0f), simd::Floats{});
+                },
+                view);
+            return true;
+        };
+        blur_.apply(indicator, box, {&out, 1});
+        const auto threshold = static_cast<float>(params_.threshold);
+        map_voxels(out, [threshold](auto response) { return response - threshold; }, out);
+    }
+
+    /// Lets the object of the last tally take the voxels to which it has the best claim.
+    void contest(View<const float> claim, const Index3& origin, View<Label> labels,
+                 View<Holder> holders, std::vector<Tally>& tallies) const {
+        const auto own = static_cast<std::uint32_t>(tallies.size() - 1);
+        Tally tally = tallies[own];
+        const Object& object = raster_.objects()[tally.object];
+        const Index width = claim.shape().x;
+        for (Index z = 0; z < claim.shape().z; ++z) {
+            for (Index y = 0; y < claim.shape().y; ++y) {
+                const float* strength = claim.row(z, y).data();
+                Label* label = labels.row(z, y).data();
+                Holder* holder = holders.row(z, y).data();
+                for (Index start = 0; start < width; start += simd::lanes) {
+                    unsigned inside =
+                        simd::lane_bits(simd::load(strength + start, width - start) > 0.0f);
+                    for (; inside != 0; inside &= inside - 1) {
+                        const Index x = start + std::countr_zero(inside);
+                        ++tally.voxels;
+                        tally.index_sum = tally.index_sum + origin + Index3{z, y, x};
+                        const bool taken = label[x] != 0;
+                        tally.shared += taken;
+                        if (taken && !yields(holder[x], tallies, object, strength[x])) continue;
+                        ++tally.visible;
+                        label[x] = object.id;
+                        holder[x] = {strength[x], own, taken};
+                    }
+                }
+            }
+        }
+        tallies[own] = tally;
+    }
+
+    /// Whether the holder gives its voxel up to `object`; either way, its tally is brought up to
+    /// date.
+    bool yields(Holder& holder, std::vector<Tally>& tallies, const Object& object,
+                float claim) const {
+        Tally& tally = tallies[holder.tally];
+        tally.shared += holder.shared == 0;
+        holder.shared = 1;
+        const double held = raster_.objects()[tally.object].priority;
+        const bool loses = object.priority != held ? object.priority > held : claim > holder.claim;
+        tally.visible -= loses;
+        return loses;
+    }
+
+    const Raster& raster_;
+    const Blur& blur_;
+    const LabelParams& params_;
+    Lattice pixels_;
+    Volume<Holder> holders_;  // Valid only where a voxel has a label.
+};
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <fauxscope/core/image.hpp>
+#include <fauxscope/optics/attenuation.hpp>
+
+namespace fauxscope {
+
+/// The points of a lattice, all in one plane, at which a body is asked for its values. Views that
+/// go with it have the shape of `box`.
+struct Patch {
+    Lattice lattice;
+    Box box;
+};
+
+/// The shape and texture of an object, in place. It is called from many threads at once. A value
+/// must depend on the lattice and the point's index alone, never on the patch's extent, or regions
+/// would differ from the whole.
+class Body {
+public:
+    virtual ~Body() = default;
+
+    /// Holds all of its masks and dye. Patches reach at most one lattice step further, which
+    /// leaves room to soften an edge over a sample's cell.
+    virtual Bounds bounds_um() const = 0;
+    /// Adds its density of each dye, 1 being a typical stain. The views hold what the objects
+    /// before it left, so it may also scale that down to take its place.
+    virtual void deposit(const Patch& patch, std::span<const View<float>> dyes) const = 0;
+    /// Writes how far each point lies inside its mask in a label layer, about in µm: above 0 inside
+    /// and not above 0 outside.
+    virtual void inside(const Patch& patch, Index layer, View<float> depth_um) const = 0;
+};
+
+struct Object {
+    Label id = 0;           ///< Unique in the frame. 0 gives light but no label or row.
+    Index class_index = 0;  ///< Into `Scene::classes`.
+    Label parent = 0;
+    std::shared_ptr<const Body> body{};
+    /// Bit `i` is set if it has a mask in layer `i`. Its row describes the first of them.
+    unsigned layers = 1;
+    /// Where masks overlap, the higher priority gets the label, then the point's greater depth,
+    /// then the earlier object.
+    double priority = 0;
+    double defocus_um = 0;         ///< Distance from the focal plane, in a flat scene.
+    std::vector<double> values{};  ///< One for each of `Scene::columns`.
+};
+
+/// What is there at one time.
+struct Frame {
+    std::vector<Object> objects{};  ///< They deposit their dyes in this order.
+};
+
+/// What a specimen hands to the microscope, in micrometres. Pixel 0's centre is at the origin.
+struct Scene {
+    std::vector<std::string> dyes{};
+    std::vector<std::string> classes{};
+    std::vector<std::string> layers{};   ///< The first is the main label image.
+    std::vector<std::string> columns{};  ///< What the specimen adds to the object table.
+    bool flat = false;                   ///< All of it lies in the plane z = 0.
+    Tissue tissue{};
+    Label largest_id = 0;  ///< Over all frames; it decides the label images' type.
+    /// Gives the same for the same frame, in any order and on any thread.
+    std::function<std::shared_ptr<const Frame>(Index frame)> frame{};
+    std::vector<std::string> notes{};  ///< What the user should know, such as a count not reached.
+
+    /// Makes every frame hold `objects`.
+    void hold(std::vector<Object> objects) {
+        for (const Object& object : objects) largest_id = std::max(largest_id, object.id);
+        frame = [still = std::make_shared<const Frame>(Frame{std::move(objects)})](Index) {
+            return still;
+        };
+    }
+};
+
+}  // namespace fauxscope

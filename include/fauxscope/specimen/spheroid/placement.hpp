@@ -1,0 +1,182 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <fauxscope/scene/bounds_index.hpp>
+#include <fauxscope/specimen/spheroid/nucleus.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+struct PlacedNucleus {
+    Index variant = 0;  ///< Its place in the database.
+    NucleusPose pose;
+};
+
+/// Random sequential placement (Bruch et al. 2023): each attempt draws a variant, a pose and a
+/// position, and is kept if it lies in the tissue and leaves the earlier nuclei enough room.
+class NucleusPlacer {
+public:
+    using Database = std::vector<std::shared_ptr<const NucleusVariant>>;
+
+    /// Centres are drawn from `room`. It borrows its arguments.
+    NucleusPlacer(const Database& database, const SmoothField& tissue_um, const Bounds& room,
+                  const PlacementParams& params, const Stream& stream)
+        : database_(database),
+          tissue_um_(tissue_um),
+          room_(room),
+          params_(params),
+          stream_(stream) {
+        double outer_um = 0;
+        for (const auto& variant : database) outer_um += variant->outer_um() / std::ssize(database);
+        index_ = BoundsIndex(room, 1.5 * outer_um + params.gap_um);
+    }
+
+    /// Stops at `most` nuclei, or after `params.attempts` failures in a row. A failed attempt would
+    /// also fail later, so threads sift a batch of them at once and the result is that of one
+    /// thread.
+    std::vector<PlacedNucleus> place(Index most, const Executor& executor) {
+        constexpr Index per_task = 128;
+        Index failures = 0;
+        for (Index first = 0; size() < most && failures < params_.attempts;) {
+            const Index before = size(), tasks = std::clamp<Index>(before / per_task, 1, 64);
+            std::vector<std::uint8_t> fitted(tasks * per_task);
+            executor.for_each(tasks, [&](Index task) {
+                for (Index i = task * per_task; i < (task + 1) * per_task; ++i)
+                    fitted[i] = fits(attempt(first + i));
+            });
+            for (Index i = 0;
+                 i < std::ssize(fitted) && size() < most && failures < params_.attempts; ++i)
+                failures = fitted[i] != 0 && keep(attempt(first + i), before) ? 0 : failures + 1;
+            first += std::ssize(fitted);
+        }
+        return placed_;
+    }
+
+private:
+    Index size() const { return std::ssize(placed_); }
+    const NucleusVariant& variant_of(const PlacedNucleus& nucleus) const {
+        return *database_[nucleus.variant];
+    }
+    Bounds reach_of(const PlacedNucleus& nucleus) const {
+        return nucleus.pose.to_world(variant_of(nucleus).bounds())
+            .grown(Vec3::all(params_.gap_um / 2));
+    }
+
+    PlacedNucleus attempt(Index number) const {
+        Rng rng(stream_.at(number));
+        const Index variant = rng.below(std::ssize(database_));
+        const Vec3 share{rng.uniform(), rng.uniform(), rng.uniform()};
+        const std::uint32_t bits = rng.bits();
+        return {variant,
+                {room_.low + (room_.high - room_.low) * share, (bits & 1) != 0 ? -1.0f : 1.0f,
+                 (bits & 2) != 0 ? -1.0f : 1.0f, (bits & 4) != 0}};
+    }
+
+    /// Adds a nucleus that fitted among the first `checked`, unless a later one is in its way.
+    bool keep(const PlacedNucleus& nucleus, Index checked) {
+        const bool changed =
+            index_.any_meeting(reach_of(nucleus), [&](Index other) { return other >= checked; });
+        if (changed && !has_room(nucleus, params_.overlap > 0 ? 0 : checked)) return false;
+        placed_.push_back(nucleus);
+        index_.add(reach_of(nucleus));
+        return true;
+    }
+
+    float tissue_depth_um(const Vec3& point) const {
+        return interpolate(tissue_um_.values,
+                           (point - tissue_um_.lattice.origin_um) / tissue_um_.lattice.step_um);
+    }
+
+    bool fits(const PlacedNucleus& nucleus) const {
+        const NucleusVariant& variant = variant_of(nucleus);
+        const float depth_um = tissue_depth_um(nucleus.pose.centre_um);
+        if (depth_um <= 0 || crowded(nucleus)) return false;
+        if (depth_um < 1.5 * variant.outer_um()) {
+            const PointCloud& surface = variant.surface();
+            // Strides visit all sides early, and so find a point outside soon.
+            for (Index offset = 0; offset < 16; ++offset)
+                for (Index i = offset; i < surface.size(); i += 16)
+                    if (tissue_depth_um(nucleus.pose.centre_um +
+                                        nucleus.pose.to_offset(surface.point(i))) <= 0)
+                        return false;
+        }
+        return has_room(nucleus, 0);
+    }
+
+    /// Whether its inner sphere alone overlaps another's too much, which settles most attempts.
+    bool crowded(const PlacedNucleus& nucleus) const {
+        const NucleusVariant& variant = variant_of(nucleus);
+        const Vec3& centre = nucleus.pose.centre_um;
+        const double a = variant.inner_um(), outer = variant.outer_um();
+        const double allowed =
+            params_.overlap * 4 / 3 * outer * outer * outer;  // Volumes are over π.
+        return index_.any_meeting(Bounds{centre, centre}.grown(Vec3::all(0.5 * a)), [&](Index i) {
+            const double b = variant_of(placed_[i]).inner_um() + params_.gap_um;
+            const double d =
+                std::max(length(placed_[i].pose.centre_um - centre), std::abs(a - b) + 1e-9);
+            const double depth = a + b - d;
+            return depth > 0 &&
+                   depth * depth * (d * d + 2 * d * (a + b) - 3 * (a - b) * (a - b)) / (12 * d) >
+                       allowed;
+        });
+    }
+
+    /// Against the nuclei from number `first` on.
+    bool has_room(const PlacedNucleus& nucleus, Index first) const {
+        std::vector<std::pair<double, Index>> near;
+        index_.any_meeting(reach_of(nucleus), [&](Index i) {
+            const double apart = length(placed_[i].pose.centre_um - nucleus.pose.centre_um) -
+                                 variant_of(placed_[i]).outer_um() - variant_of(nucleus).outer_um();
+            if (i >= first && apart < params_.gap_um) near.emplace_back(apart, i);
+            return false;
+        });
+        std::sort(near.begin(), near.end());
+        const NucleusVariant& variant = variant_of(nucleus);
+        const bool may_overlap = params_.overlap > 0;
+        const PointCloud& cloud = may_overlap ? variant.interior() : variant.surface();
+        const double clearance = params_.gap_um + (may_overlap ? 0 : variant.slack_um());
+        std::vector<unsigned> taken(cloud.size() / simd::lanes);
+        auto allowed = static_cast<Index>(params_.overlap * cloud.size());
+        for (const auto& [apart, i] : near) {
+            const PlacedNucleus& other = placed_[i];
+            if (!may_overlap && holds(nucleus, other.pose.centre_um)) return false;
+            const Zyx<float> shift = (nucleus.pose.centre_um - other.pose.centre_um).as<float>();
+            const auto reach = static_cast<float>(variant_of(other).outer_um() + clearance);
+            for (Index k = 0; k < std::ssize(taken); ++k) {
+                const Points own = nucleus.pose.to_offset(cloud.load(k * simd::lanes));
+                const Points p{own.z + shift.z, own.y + shift.y, own.x + shift.x};
+                const simd::Mask close = squared_length(p) < reach * reach;
+                if (!simd::any(close)) continue;
+                const simd::Floats depth = variant_of(other).at(other.pose.to_variant(p)).inside_um;
+                const unsigned hits =
+                    simd::lane_bits(close & (depth > static_cast<float>(-clearance))) & ~taken[k];
+                taken[k] |= hits;
+                allowed -= std::popcount(hits);
+                if (allowed < 0) return false;
+            }
+        }
+        return true;
+    }
+
+    bool holds(const PlacedNucleus& nucleus, const Vec3& point) const {
+        const Vec3 offset = point - nucleus.pose.centre_um;
+        if (length(offset) > variant_of(nucleus).outer_um()) return false;
+        const Zyx<float> p = nucleus.pose.to_variant(offset).as<float>();
+        return variant_of(nucleus)
+                   .at({simd::splat(p.z), simd::splat(p.y), simd::splat(p.x)})
+                   .inside_um[0] > 0;
+    }
+
+    const Database& database_;
+    const SmoothField& tissue_um_;
+    Bounds room_;
+    const PlacementParams& params_;
+    Stream stream_;
+    BoundsIndex index_;
+    std::vector<PlacedNucleus> placed_;
+};
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

@@ -1,0 +1,32 @@
+// fauxscope: synthetic microscopy images with exact ground truth.
+//
+//     auto sample = fauxscope::simulate(fauxscope::SpheroidRecipe{}, fauxscope::Seed{1});
+//     fauxscope::write_tiff("image.tif", sample.image);
+//     fauxscope::write_tiff("labels.tif", sample.labels);
+//
+// This header needs only C++20 and its standard library.
+#pragma once
+
+// <windows.h> and others define these as macros.
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
+
+#include <fauxscope/core/thread_pool.hpp>
+#include <fauxscope/imgproc/convolve.hpp>
+#include <fauxscope/imgproc/distance.hpp>
+#include <fauxscope/imgproc/gaussian.hpp>
+#include <fauxscope/imgproc/median.hpp>
+#include <fauxscope/imgproc/morphology.hpp>
+#include <fauxscope/imgproc/regions.hpp>
+#include <fauxscope/imgproc/resample.hpp>
+#include <fauxscope/io/table.hpp>
+#include <fauxscope/io/tiff_writer.hpp>
+#include <fauxscope/math/fft.hpp>
+#include <fauxscope/pipeline/models.hpp>
+#include <fauxscope/pipeline/simulate.hpp>
+#include <fauxscope/pipeline/stages.hpp>
+
+#pragma pop_macro("max")
+#pragma pop_macro("min")

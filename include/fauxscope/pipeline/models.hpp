@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include <fauxscope/pipeline/model.hpp>
+#include <fauxscope/specimen/spheroid/spheroid.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+/// A set of models. It is a template so that only a program which uses it pays to compile them.
+template <class... Recipes>
+struct ModelList {
+    static std::vector<Model> all() { return {model_of<Recipes>()...}; }
+    /// Throws `ParameterError`, naming those there are, if none is called `name`.
+    static Model find(std::string_view name) { return detail::named_item(all(), name, "model"); }
+};
+
+/// Every model of the library.
+using Models = ModelList<  //
+    SpheroidRecipe         //
+    >;
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

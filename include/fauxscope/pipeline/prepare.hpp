@@ -1,0 +1,176 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <fauxscope/core/executor.hpp>
+#include <fauxscope/pipeline/light.hpp>
+#include <fauxscope/pipeline/optics_setup.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope {
+
+/// The value that each of a recipe's ranges took in one sample.
+using Drawn = std::map<std::string, double>;
+
+}  // namespace fauxscope
+
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+/// Replaces each range by a value from it. Every key has its own stream, so adding a range leaves
+/// the others' draws alone.
+inline Drawn draw_ranges(const Settings& settings, Seed seed, Index sample) {
+    Drawn drawn;
+    for (const auto& [key, range] : Ranges(settings.ranges())) {
+        Rng rng(Stream(seed, "ranges", sample).named(key));
+        const bool whole = settings.find(key).kind == Parameter::Kind::integer;
+        const double value =
+            whole ? range.low + rng.below(static_cast<Index>(range.high - range.low) + 1)
+                  : std::min(rng.uniform(range.low, range.high), range.high);
+        settings.set(key, value);
+        drawn[key] = value;
+    }
+    return drawn;
+}
+
+/// Refuses a sample that is past the limits, before any work.
+inline void check_size(const Recipe& recipe) {
+    const double voxels =
+        recipe.image.shape.as<double>().product() * recipe.time.frames * recipe.channels.size();
+    if (voxels > limits::sample_voxels)
+        throw LimitError(concat("image.shape is ", recipe.image.shape, ", which makes ",
+                                rounded(voxels), " voxels in all, past the limit of ",
+                                limits::sample_voxels, ". Make it smaller."));
+}
+
+/// The work on one frame that all of its regions share.
+struct PreparedFrame {
+    Index index = 0;
+    Raster raster{};
+    std::vector<SmoothField> haze{};  ///< For each channel, if there is any.
+};
+
+/// A scene under a microscope, with all global work done. Any region of it can then be rendered
+/// alone, from any thread. Get one from `prepare`, or make one of your own scene.
+class Prepared {
+public:
+    /// The recipe's ranges play no part here.
+    Prepared(Scene scene, const Recipe& recipe, Seed seed, Index sample = 0,
+             const Executor& executor = {}, Drawn drawn = {})
+        : scene_(std::move(scene)),
+          recipe_(recipe),
+          noise_(seed, "camera", sample),
+          drawn_(std::move(drawn)) {
+        Settings(recipe_).validate();
+        check_size(recipe_);
+        if (scene_.flat && recipe.image.shape.z != 1)
+            throw ParameterError(concat("image.shape.z is ", recipe.image.shape.z,
+                                        ", but this specimen is flat. Give the shape as YxX."));
+        mixes_ = recipe.microscope.modality == Modality::brightfield
+                     ? absorption_mixes(recipe.brightfield, scene_.dyes)
+                     : emission_mixes(recipe.channels, scene_.dyes);
+        blur_ =
+            detail::make_blur(recipe, mixes_, detail::choose_sampling(recipe, mixes_, scene_.flat));
+        first_ = prepare_frame(0, executor);
+    }
+
+    const Scene& scene() const { return scene_; }
+    const Recipe& recipe() const { return recipe_; }
+    const Drawn& drawn() const { return drawn_; }
+    const std::vector<ChannelMix>& mixes() const { return mixes_; }
+    const Blur& blur() const { return blur_; }
+    Box box() const { return {{}, recipe_.image.shape}; }
+    Stream noise(Index frame, Index channel) const { return noise_.at(frame, channel); }
+
+    ImageInfo image_info() const {
+        ImageInfo info = info_of(std::ssize(mixes_), stored_type(recipe_.camera));
+        info.rgb = recipe_.microscope.modality == Modality::brightfield;
+        return info;
+    }
+    ImageInfo clean_info() const { return info_of(std::ssize(mixes_), PixelType::float32); }
+    ImageInfo dyes_info() const { return info_of(std::ssize(scene_.dyes), PixelType::float32); }
+    ImageInfo labels_info() const {
+        return info_of(1, scene_.largest_id > 0xffff ? PixelType::uint32 : PixelType::uint16);
+    }
+
+    /// The first frame is kept; others are prepared anew on each call.
+    std::shared_ptr<const PreparedFrame> frame(Index index, const Executor& executor = {}) const {
+        if (index < 0 || index >= recipe_.time.frames)
+            throw InputError(concat("There is no frame ", index, " among ", recipe_.time.frames,
+                                    ", counted from 0."));
+        return index == 0 ? first_ : prepare_frame(index, executor);
+    }
+
+    /// The frame's light on `lattice`, before blur. It borrows this and `frame`.
+    LightSource light(const PreparedFrame& frame, const Lattice& lattice) const {
+        return detail::FrameLight(frame.raster, mixes_, scene_.tissue,
+                                  recipe_.microscope.objective_at, lattice);
+    }
+
+private:
+    ImageInfo info_of(Index channels, PixelType type) const {
+        Vec3 spacing_um = recipe_.image.calibrated ? recipe_.image.voxel_um : Vec3{};
+        if (scene_.flat) spacing_um.z = 0;
+        const TimeParams& time = recipe_.time;
+        return {time.frames,
+                channels,
+                recipe_.image.shape,
+                spacing_um,
+                time.frames > 1 ? time.interval_s : 0,
+                type};
+    }
+
+    std::shared_ptr<const PreparedFrame> prepare_frame(Index index,
+                                                       const Executor& executor) const {
+        auto frame = std::make_shared<PreparedFrame>();
+        frame->index = index;
+        frame->raster = Raster(scene_.frame(index), recipe_.image.bounds_um(),
+                               detail::blur_per_defocus(recipe_.objective));
+        if (recipe_.haze.share > 0) frame->haze = image_haze(*frame, executor);
+        return frame;
+    }
+
+    std::vector<SmoothField> image_haze(const PreparedFrame& frame,
+                                        const Executor& executor) const {
+        const Blur blur = detail::make_haze_blur(recipe_, std::ssize(mixes_), scene_.flat);
+        const Lattice& coarse = blur.sampling().pixels;
+        Box all = coarse.points_in(recipe_.image.bounds_um().grown(coarse.step_um));
+        if (scene_.flat) all = all.plane(0);
+        std::vector<SmoothField> haze(
+            mixes_.size(),
+            {{coarse.step_um, coarse.position_um(all.begin)}, Volume<float>(all.shape())});
+        std::vector<View<float>> views(haze.size());
+        for (std::size_t c = 0; c < haze.size(); ++c) views[c] = haze[c].values;
+        const std::vector<Box> tiles = tiles_of(all.from(all.begin), {all.shape().z, 128, 256});
+        executor.for_each(std::ssize(tiles), [&](Index i) {
+            blur.apply(light(frame, blur.sampling().fine()), tiles[i].from(Index3{} - all.begin),
+                       crop_each(views, tiles[i]));
+        });
+        return haze;
+    }
+
+    Scene scene_;
+    Recipe recipe_;
+    Stream noise_;
+    Drawn drawn_;
+    std::vector<ChannelMix> mixes_;
+    Blur blur_;
+    std::shared_ptr<const PreparedFrame> first_;
+};
+
+/// Draws the recipe's ranges, makes its scene and sets up the microscope, for sample number
+/// `sample` of the data set that `seed` names.
+template <class R>
+Prepared prepare(R recipe, Seed seed, Index sample = 0, const Executor& executor = {}) {
+    const Settings settings(recipe);
+    settings.validate();
+    Drawn drawn = draw_ranges(settings, seed, sample);
+    check_size(recipe);
+    Scene scene = make_scene(recipe, Stream(seed, R::model, sample), executor);
+    return {std::move(scene), recipe, seed, sample, executor, std::move(drawn)};
+}
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

@@ -1,0 +1,175 @@
+#pragma once
+
+#include <vector>
+
+#include <fauxscope/pipeline/prepare.hpp>
+#include <fauxscope/scene/labels.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope {
+
+/// What to make besides the image and its truth.
+struct Outputs {
+    bool clean = false;  ///< The image without noise, in its units, unrounded.
+    bool dyes = false;   ///< Each dye's mean density in each voxel: no blur, loss or noise.
+};
+
+/// Where one region of one frame is drawn: a view for each channel, dye or label layer. What has
+/// no views is not computed.
+struct Canvas {
+    std::vector<View<float>> image{}, clean{}, dyes{};
+    std::vector<View<Label>> labels{};
+
+    Canvas crop(const Box& part) const {
+        return {crop_each(image, part), crop_each(clean, part), crop_each(dyes, part),
+                crop_each(labels, part)};
+    }
+};
+
+/// The images of a sample, or of a region of it. Those not asked for are empty.
+struct Pictures {
+    /// Camera counts. They are held as floats and written as `image.info().type`.
+    Image<float> image;
+    Image<float> clean, dyes;
+    Image<Label> labels;  ///< The first label layer.
+    /// The further layers by name, in the scene's order.
+    std::vector<std::pair<std::string, Image<Label>>> layers;
+
+    Canvas canvas(Index frame) {
+        const auto channels = [frame](Image<float>& picture) {
+            std::vector<View<float>> views(picture.empty() ? 0 : picture.info().channels);
+            for (Index c = 0; c < std::ssize(views); ++c) views[c] = picture.view(frame, c);
+            return views;
+        };
+        Canvas views{channels(image), channels(clean), channels(dyes)};
+        if (!labels.empty()) views.labels.push_back(labels.view(frame));
+        for (auto& layer : layers) views.labels.push_back(layer.second.view(frame));
+        return views;
+    }
+    bool operator==(const Pictures&) const = default;
+};
+
+}  // namespace fauxscope
+
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+/// Blank pictures of `frames` frames of `shape`.
+inline Pictures blank_pictures(const Prepared& prepared, Index frames, const Index3& shape,
+                               const Outputs& outputs) {
+    const auto sized = [&](ImageInfo info) {
+        info.frames = frames;
+        info.shape = shape;
+        return info;
+    };
+    Pictures pictures;
+    pictures.image = Image<float>(sized(prepared.image_info()));
+    if (outputs.clean) pictures.clean = Image<float>(sized(prepared.clean_info()));
+    if (outputs.dyes) pictures.dyes = Image<float>(sized(prepared.dyes_info()));
+    const std::vector<std::string>& names = prepared.scene().layers;
+    if (!names.empty()) pictures.labels = Image<Label>(sized(prepared.labels_info()));
+    for (std::size_t i = 1; i < names.size(); ++i)
+        pictures.layers.emplace_back(names[i], Image<Label>(sized(prepared.labels_info())));
+    return pictures;
+}
+
+/// The part of a plane that is computed at once: its fine samples fit the second-level cache,
+/// unless the PSF is so wide that its margins would be most of the work.
+inline Index3 render_tile_shape(const Blur& blur) {
+    const Index n = blur.sampling().oversampling;
+    const Index3 reach = (blur.reach_um() / blur.sampling().pixels.step_um).as<Index>();
+    const Index3 grain = blur.grain();
+    if (grain.y > 1) return {limits::side, round_up(32, grain.y), round_up(128, grain.x)};
+    return {limits::side, round_up(std::max(128 / n, 6 * reach.y), 16),
+            round_up(std::max(512 / n, 6 * reach.x), 64)};
+}
+
+/// The photons per second that reach each pixel of `box` through `blur`, for each channel.
+inline std::vector<Volume<float>> gather_photons(const Prepared& prepared,
+                                                 const PreparedFrame& frame, const Blur& blur,
+                                                 const Box& box) {
+    std::vector<Volume<float>> photons(prepared.mixes().size());
+    std::vector<View<float>> views;
+    for (Volume<float>& channel : photons) {
+        channel.reset(box.shape());
+        views.push_back(channel);
+    }
+    blur.apply(prepared.light(frame, blur.sampling().fine()), box, views);
+    const auto share = static_cast<float>(prepared.recipe().haze.share);
+    for (std::size_t c = 0; c < views.size(); ++c) {
+        if (!frame.haze.empty()) {
+            const Lattice& pixels = blur.sampling().pixels;
+            FieldSampler haze(frame.haze[c], pixels, box);
+            for (Index z = box.begin.z; z < box.end.z; ++z)
+                haze.combine(
+                    pixels.position_um({z, 0, 0}).z, views[c].plane(z - box.begin.z),
+                    [share](auto sharp, auto wide) { return sharp + (wide - sharp) * share; });
+        }
+        const auto scale = static_cast<float>(prepared.mixes()[c].signal_per_s);
+        const auto base = static_cast<float>(prepared.mixes()[c].base_per_s);
+        map_voxels(
+            views[c], [=](auto signal) { return base + simd::max(signal, simd::Floats{}) * scale; },
+            views[c]);
+    }
+    return photons;
+}
+
+inline void render_camera(const Prepared& prepared, const PreparedFrame& frame, const Box& tile,
+                          const Canvas& canvas) {
+    const CameraParams& camera = prepared.recipe().camera;
+    const auto photons =
+        gather_photons(prepared, frame, prepared.blur(), tile.grown(camera_margin(camera)));
+    for (Index c = 0; c < std::ssize(photons); ++c)
+        expose(photons[c], tile, camera, prepared.noise(frame.index, c),
+               canvas.image.empty() ? View<float>{} : canvas.image[c],
+               canvas.clean.empty() ? View<float>{} : canvas.clean[c]);
+}
+
+inline void render_dyes(const Prepared& prepared, const PreparedFrame& frame, const Box& tile,
+                        const Canvas& canvas) {
+    const Sampling& sampling = prepared.blur().sampling();
+    const std::vector<ChannelMix> mixes = dyes_as_channels(std::ssize(canvas.dyes));
+    const Tissue clear;
+    plain_blur({}, std::ssize(mixes), sampling)
+        .apply(FrameLight(frame.raster, mixes, clear, {}, sampling.fine()), tile, canvas.dyes);
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+/// Draws `region` of a frame onto `canvas`, whose views have the region's shape, with the same bits
+/// as in the whole. Returns the tallies that `object_table` needs.
+inline std::vector<Tally> render_into(const Prepared& prepared, const PreparedFrame& frame,
+                                      const Box& region, const Canvas& canvas,
+                                      const Executor& executor = {}) {
+    std::vector<Tally> tallies;
+    Labeller labeller(frame.raster, prepared.blur(), prepared.recipe().labels);
+    const Index label_planes = prepared.recipe().labels.convolve ? limits::side : 8;
+    for (const Box& tile : tiles_of(region, detail::render_tile_shape(prepared.blur()))) {
+        executor.throw_if_cancelled();
+        const Canvas part = canvas.crop(tile.from(region.begin));
+        if (!part.image.empty() || !part.clean.empty())
+            detail::render_camera(prepared, frame, tile, part);
+        if (!part.dyes.empty()) detail::render_dyes(prepared, frame, tile, part);
+        for (const Box& slab : tiles_of(tile, {label_planes, limits::side, limits::side}))
+            for (Index layer = 0; layer < std::ssize(part.labels); ++layer)
+                labeller.paint(layer, slab, part.labels[layer].crop(slab.from(tile.begin)),
+                               tallies);
+    }
+    return tallies;
+}
+
+/// One region of one frame, with the same bits as in the whole.
+inline Pictures render(const Prepared& prepared, const Box& region, Index frame = 0,
+                       const Outputs& outputs = {}) {
+    if (region.empty() || !prepared.box().contains(region))
+        throw InputError(concat("The region from ", region.begin, " to ", region.end,
+                                " is empty or not within the image, which is ",
+                                prepared.box().shape(), "."));
+    Pictures pictures = detail::blank_pictures(prepared, 1, region.shape(), outputs);
+    render_into(prepared, *prepared.frame(frame), region, pictures.canvas(0));
+    return pictures;
+}
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

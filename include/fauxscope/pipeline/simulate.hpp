@@ -1,0 +1,107 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <fauxscope/pipeline/render.hpp>
+#include <fauxscope/pipeline/truth.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope {
+
+/// One whole sample with its truth.
+struct Sample : Pictures {
+    Table objects;
+    Drawn drawn;
+    std::vector<std::string> notes;  ///< What the user should know about it.
+
+    bool operator==(const Sample&) const = default;
+};
+
+/// Takes a sample piece by piece, so that it need never be held whole.
+struct SampleSink {
+    /// Gets each region of each frame once, in any order within a frame and from any thread.
+    std::function<void(Index frame, const Box& region, const Pictures& pictures)> pictures;
+    /// Gets each frame's rows after its last region, frame by frame.
+    std::function<void(const Table& rows)> rows;
+};
+
+}  // namespace fauxscope
+
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+/// Bands of whole rows, which files take in long runs, of a few million voxels at most.
+inline std::vector<Box> plan_regions(const Prepared& prepared) {
+    const Index3 shape = prepared.box().shape(), tile = render_tile_shape(prepared.blur());
+    const bool by_fft = prepared.blur().grain().y > 1;
+    Index3 band{ceil_div(shape.z, ceil_div(shape.z, by_fft ? 256 : 64)), tile.y,
+                round_up(2048, tile.x)};
+    if (!by_fft && band.z * band.y * std::min(band.x, shape.x) > 1 << 22) band.y /= 2;
+    return tiles_of(prepared.box(), band);
+}
+
+/// Calls `draw(frame, region)` for every region, and `rows` with each frame's table.
+inline void for_each_region(
+    const Prepared& prepared, const Executor& executor,
+    const std::function<std::vector<Tally>(const PreparedFrame&, const Box&)>& draw,
+    const std::function<void(const Table&)>& rows) {
+    const std::vector<Box> regions = plan_regions(prepared);
+    const Index frames = prepared.recipe().time.frames;
+    std::atomic<Index> done = 0;
+    for (Index t = 0; t < frames; ++t) {
+        const std::shared_ptr<const PreparedFrame> frame = prepared.frame(t, executor);
+        std::vector<std::vector<Tally>> tallies(regions.size());
+        executor.for_each(std::ssize(regions), [&](Index i) {
+            tallies[i] = draw(*frame, regions[i]);
+            executor.report("imaging",
+                            static_cast<double>(++done) / (frames * std::ssize(regions)));
+        });
+        rows(object_table(prepared, *frame, tallies, executor));
+    }
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+/// Renders a sample into `sink`, holding one region for each thread at a time.
+inline void stream_sample(const Prepared& prepared, const SampleSink& sink,
+                          const Outputs& outputs = {}, const Executor& executor = {}) {
+    const auto draw = [&](const PreparedFrame& frame, const Box& region) {
+        Pictures pictures = detail::blank_pictures(prepared, 1, region.shape(), outputs);
+        std::vector<Tally> tallies =
+            render_into(prepared, frame, region, pictures.canvas(0), executor);
+        sink.pictures(frame.index, region, pictures);
+        return tallies;
+    };
+    detail::for_each_region(prepared, executor, draw, sink.rows);
+}
+
+/// Renders a whole sample in memory.
+inline Sample simulate(const Prepared& prepared, const Outputs& outputs = {},
+                       const Executor& executor = {}) {
+    Sample sample{detail::blank_pictures(prepared, prepared.recipe().time.frames,
+                                         prepared.box().shape(), outputs),
+                  empty_object_table(prepared.scene()), prepared.drawn(), prepared.scene().notes};
+    const auto draw = [&](const PreparedFrame& frame, const Box& region) {
+        return render_into(prepared, frame, region, sample.canvas(frame.index).crop(region),
+                           executor);
+    };
+    detail::for_each_region(prepared, executor, draw, [&](const Table& table) {
+        sample.objects.rows.insert(sample.objects.rows.end(), table.rows.begin(), table.rows.end());
+    });
+    return sample;
+}
+
+/// Makes sample number `sample` of the data set that the recipe and seed name.
+template <class R>
+    requires std::is_base_of_v<Recipe, R>
+Sample simulate(const R& recipe, Seed seed, Index sample = 0, const Outputs& outputs = {},
+                const Executor& executor = {}) {
+    return simulate(prepare(recipe, seed, sample, executor), outputs, executor);
+}
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <bit>
+#include <vector>
+
+#include <fauxscope/io/table.hpp>
+#include <fauxscope/pipeline/prepare.hpp>
+#include <fauxscope/scene/labels.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+/// The tally of an object's whole mask, given that of its part in the image.
+inline Tally whole_tally(const Labeller& labeller, const Object& object, const Box& image,
+                         const Tally& in_view) {
+    if (image.contains(labeller.box_of(object))) return in_view;
+    const ObjectMask mask = labeller.mask_of(object, std::countr_zero(object.layers));
+    Tally whole;
+    for_each_voxel(mask.voxels.box(), [&](const Index3& p) {
+        if (mask.voxels[p] == 0) return;
+        ++whole.voxels;
+        whole.index_sum = whole.index_sum + p + mask.box.begin;
+    });
+    return whole;
+}
+
+inline std::vector<Table::Cell> object_row(const Prepared& prepared, Index frame,
+                                           const Object& object, const Tally& in_view,
+                                           const Tally& whole) {
+    const Scene& scene = prepared.scene();
+    const Vec3& voxel_um = prepared.recipe().image.voxel_um;
+    const double voxels = std::max<double>(1, whole.voxels);
+    const Vec3 centroid = whole.index_sum.as<double>() / Vec3::all(voxels);
+    std::vector<Table::Cell> row{static_cast<double>(object.id),
+                                 scene.classes.at(object.class_index)};
+    for (const double number : std::initializer_list<double>{
+             static_cast<double>(frame), centroid.z, centroid.y, centroid.x,
+             static_cast<double>(object.parent), static_cast<double>(whole.voxels),
+             whole.voxels * (scene.flat ? 1 : voxel_um.z) * voxel_um.y * voxel_um.x,
+             in_view.visible / voxels, in_view.shared / std::max<double>(1, in_view.voxels),
+             whole.voxels > in_view.voxels ? 1.0 : 0.0})
+        row.emplace_back(number);
+    row.insert(row.end(), object.values.begin(), object.values.end());
+    return row;
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+/// The object table's columns, with no rows.
+inline Table empty_object_table(const Scene& scene) {
+    Table table{{"id", "class", "t", "z", "y", "x", "parent", "voxels",
+                 scene.flat ? "area_um2" : "volume_um3", "visible", "overlap", "cut"},
+                {}};
+    table.columns.insert(table.columns.end(), scene.columns.begin(), scene.columns.end());
+    return table;
+}
+
+/// A row for each object with a voxel of mask in the image, in the order of their ids. `tallies`
+/// come from rendering regions that cover the frame once.
+inline Table object_table(const Prepared& prepared, const PreparedFrame& frame,
+                          const std::vector<std::vector<Tally>>& tallies,
+                          const Executor& executor = {}) {
+    const std::vector<Object>& objects = frame.raster.objects();
+    std::vector<Tally> sums(objects.size());
+    for (const std::vector<Tally>& region : tallies)
+        for (const Tally& tally : region) sums[tally.object].add(tally);
+    std::vector<std::pair<Label, Index>> seen;
+    for (Index i = 0; i < std::ssize(objects); ++i)
+        if (sums[i].in_any_layer > 0) seen.emplace_back(objects[i].id, i);
+    std::sort(seen.begin(), seen.end());
+
+    Table table = empty_object_table(prepared.scene());
+    table.rows.resize(seen.size());
+    const Labeller labeller(frame.raster, prepared.blur(), prepared.recipe().labels);
+    constexpr Index batch = 64;
+    executor.for_each(ceil_div(table.size(), batch), [&](Index task) {
+        for (Index row = task * batch; row < std::min(table.size(), (task + 1) * batch); ++row) {
+            const Index i = seen[row].second;
+            const Tally whole = detail::whole_tally(labeller, objects[i], prepared.box(), sums[i]);
+            table.rows[row] = detail::object_row(prepared, frame.index, objects[i], sums[i], whole);
+        }
+    });
+    return table;
+}
+
+/// The whole mask of the object `id` in a label layer, also under others and past the border.
+inline ObjectMask whole_mask(const Prepared& prepared, Label id, Index layer = 0, Index frame = 0) {
+    const std::shared_ptr<const PreparedFrame> at = prepared.frame(frame);
+    for (const Object& object : at->raster.objects())
+        if (id != 0 && object.id == id && layer >= 0 && layer < 32 &&
+            (object.layers >> layer & 1) != 0)
+            return Labeller(at->raster, prepared.blur(), prepared.recipe().labels)
+                .mask_of(object, layer);
+    throw InputError(concat("Frame ", frame, " has no object ", id, " in layer ", layer, "."));
+}
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <random>
 
 #include <fauxscope/core/volume.hpp>
+
+#include "support/random_volume.hpp"
 
 namespace fauxscope::test_volumes {
 
@@ -15,9 +15,8 @@ inline constexpr Index3 awkward_shapes[] = {{1, 1, 1},   {1, 1, 37}, {1, 9, 1}, 
 
 /// Uniform values from 0 to 1.
 inline Volume<float> noise(const Index3& shape, unsigned seed) {
-    std::mt19937 random(seed);
-    Volume<float> volume(shape);
-    for (float& value : volume.values()) value = static_cast<float>(random() >> 8) * 0x1p-24f;
+    Volume<float> volume = test::Draws(seed).volume(shape);
+    for (float& value : volume.values()) value = (value + 1) / 2;
     return volume;
 }
 

@@ -13,6 +13,15 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 /// Rows and columns of a tile come in multiples of the widest vector, whatever this machine's is.
 inline constexpr Index tile_lanes = 16;
 
+/// Asks for `count` cache lines, `stride` floats apart, ahead of their use. Tiles are walked in
+/// runs too many or too short for the processor to foresee.
+FAUXSCOPE_INLINE void prefetch_lines([[maybe_unused]] const float* first,
+                                     [[maybe_unused]] Index count, [[maybe_unused]] Index stride) {
+#if defined(__GNUC__)
+    for (Index i = 0; i < count; ++i) __builtin_prefetch(first + i * stride);
+#endif
+}
+
 /// Convolves one real tile with a kernel, so that all but the first `kernel - 1` voxels on each
 /// axis are right. The tile is cut in two across z (or y, if it is flat) and its halves are the
 /// real and imaginary parts of one transform that wraps round with a factor of i. That is the
@@ -34,7 +43,7 @@ public:
         cleared(scratch.data()).crop(kernel.box()).assign(kernel);
         const auto scale = static_cast<float>(2.0 / shape.product());
         float *const line = line_of(scratch.data()), *spectrum = spectrum_.data();
-        forward_z(scratch.data());
+        along_z(scratch.data(), {{}, shape_}, &FftPlan::forward);
         for (Index z = 0; z < z_.size(); ++z) {
             float* const plane = scratch.data() + z * plane_stride_;
             forward_y(plane);
@@ -60,7 +69,7 @@ public:
         const Index first_x = wanted.begin.x / lanes * lanes;
         float* const line = line_of(scratch);
         const float* spectrum = spectrum_.data();
-        forward_z(scratch);
+        along_z(scratch, {{}, shape_}, &FftPlan::forward);
         for (Index z = 0; z < z_.size(); ++z) {
             float* const plane = scratch + z * plane_stride_;
             forward_y(plane);
@@ -72,10 +81,7 @@ public:
             for (Index x = first_x; x < wanted.end.x; x += lanes)
                 y_.inverse(lines_at(plane + x, row_stride_));
         }
-        if (flat()) return;
-        for (Index y = wanted.begin.y; y < wanted.end.y; ++y)
-            for (Index x = first_x; x < wanted.end.x; x += lanes)
-                z_.inverse(lines_at(scratch + y * row_stride_ + x, plane_stride_));
+        along_z(scratch, {{0, wanted.begin.y, first_x}, wanted.end}, &FftPlan::inverse);
     }
 
 private:
@@ -87,11 +93,20 @@ private:
     float* line_of(float* scratch) const { return scratch + 2 * half_; }
     Index line_floats() const { return 2 * lanes * shape_.x; }
 
-    void forward_z(float* tile) const {
+    /// Transforms the lines along z that pass through `box`.
+    void along_z(float* tile, const Box& box,
+                 void (FftPlan::*transform)(const FftLines&) const) const {
         if (flat()) return;
-        for (Index y = 0; y < shape_.y; ++y)
-            for (Index x = 0; x < shape_.x; x += lanes)
-                z_.forward(lines_at(tile + y * row_stride_ + x, plane_stride_));
+        const Index width = round_up(box.shape().x, tile_lanes);
+        for (Index y = box.begin.y; y < box.end.y; ++y) {
+            for (Index x = box.begin.x; x < box.end.x; x += lanes) {
+                float* const lines = tile + y * row_stride_ + x;
+                Index ahead = 2 * tile_lanes;
+                if (x + ahead >= box.begin.x + width) ahead += row_stride_ - width;
+                if (x % tile_lanes == 0) prefetch_lines(lines + ahead, shape_.z, plane_stride_);
+                (z_.*transform)(lines_at(lines, plane_stride_));
+            }
+        }
     }
     void forward_y(float* plane) const {
         for (Index x = 0; x < shape_.x; x += lanes) y_.forward(lines_at(plane + x, row_stride_));
@@ -127,41 +142,52 @@ private:
     AlignedFloats spectrum_;
 };
 
-/// The tile shape that should convolve a region of `shape` soonest. It decides the result's bits,
-/// so nothing about this machine enters.
-inline Index3 choose_tile(const Index3& kernel, const Index3& shape) {
-    struct Side {
-        Index size;
-        double covered, passes;
-    };
-    const bool flat = kernel.z == 1;
-    const Index3 multiple{flat ? 1 : 2, flat ? 2 * tile_lanes : tile_lanes, tile_lanes};
-    std::vector<Side> sides[3];
-    for (int axis = 0; axis < 3; ++axis) {
-        const Index longest = std::min(std::max<Index>(8 * kernel[axis], 512), limits::side);
-        for (Index size = kernel[axis]; size <= longest; ++size) {
-            size = multiple[axis] * fft_size(ceil_div(size, multiple[axis]));
-            const Index tiles = ceil_div(shape[axis], size - kernel[axis] + 1);
-            double passes = 0;
-            for (Index rest = size; rest > 1; rest /= fft_radix(rest))
-                passes += 1 + 0.25 * fft_radix(rest);
-            sides[axis].push_back({size, static_cast<double>(tiles) * size, passes});
-            if (flat && axis == 0) break;
-        }
+/// A length that a tile might have along one axis.
+struct TileSide {
+    Index size;
+    double tiles;  ///< How many cover the region.
+    double cost;   ///< Of the transform's passes, for each voxel.
+};
+
+inline std::vector<TileSide> tile_sides(Index kernel, Index region, Index multiple) {
+    std::vector<TileSide> sides;
+    const Index longest = std::clamp<Index>(8 * kernel, 512, 2 * limits::side);
+    for (Index size = kernel; size <= longest; ++size) {
+        size = multiple * fft_size(ceil_div(size, multiple));
+        double cost = 0;
+        for (Index rest = size; rest > 1; rest /= fft_radix(rest))
+            cost += 4 + 1.2 * fft_radix(rest);
+        sides.push_back({size, static_cast<double>(ceil_div(region, size - kernel + 1)), cost});
     }
+    return sides;
+}
+
+/// The tile shape that should convolve a region of `shape` soonest. It decides the result's bits,
+/// so nothing about this machine enters: the costs are a fixed fit to timings.
+inline Index3 choose_tile(const Index3& kernel, const Index3& shape) {
+    const bool flat = kernel.z == 1;
+    const auto depths = flat ? std::vector<TileSide>{{1, static_cast<double>(shape.z), 0}}
+                             : tile_sides(kernel.z, shape.z, 2);
+    const auto heights = tile_sides(kernel.y, shape.y, flat ? 2 * tile_lanes : tile_lanes);
+    const auto widths = tile_sides(kernel.x, shape.x, tile_lanes);
     Index3 best;
     double least = std::numeric_limits<double>::infinity();
-    for (const Side& z : sides[0])
-        for (const Side& y : sides[1])
-            for (const Side& x : sides[2]) {
-                const double plane = static_cast<double>(y.size) * x.size, voxels = plane * z.size;
-                const double each = 8 + z.passes + y.passes + x.passes + 4000 / voxels +
-                                    std::min(plane / 30e3, 10.0) + std::sqrt(voxels / 1e5);
-                const double cost = z.covered * y.covered * x.covered * each;
+    for (const TileSide& z : depths) {
+        for (const TileSide& y : heights) {
+            for (const TileSide& x : widths) {
+                const double voxels = static_cast<double>(z.size) * y.size * x.size;
+                const double copying = 25 + 800.0 / x.size;
+                // This never levels off, which also keeps the tiles of large kernels in bounds.
+                const double cache_misses = std::min(voxels * 3e-5, 9.0) + voxels * 5e-6;
+                const double tiles = z.tiles * y.tiles * x.tiles + 1;  // One is the kernel's.
+                const double cost =
+                    tiles * voxels * (z.cost + y.cost + x.cost + copying + cache_misses);
                 if (cost >= least) continue;
                 least = cost;
                 best = {z.size, y.size, x.size};
             }
+        }
+    }
     require_memory(2 * sizeof(float) * best.as<double>().product(),
                    concat("Convolving with a kernel of ", kernel));
     return best;

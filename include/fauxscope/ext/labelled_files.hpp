@@ -1,0 +1,122 @@
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <fauxscope/ext/read_image.hpp>
+#include <fauxscope/io/labelled_image.hpp>
+#include <fauxscope/io/pairing.hpp>
+
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+/// The entries of a folder, or `path` itself if it is a file.
+inline std::vector<std::string> entries_at(const std::filesystem::path& path) {
+    std::error_code error;
+    if (!std::filesystem::is_directory(path, error)) {
+        open_to_read(path);
+        return {path.string()};
+    }
+    std::vector<std::string> entries;
+    for (const auto& entry : std::filesystem::directory_iterator(path, error))
+        entries.push_back(entry.path().string());
+    if (error)
+        throw FileError(
+            concat("Cannot read ", path.string(), ": ", lower_case(error.message()), "."));
+    return entries;
+}
+
+/// The first few notes, each on a new line.
+inline std::string first_notes(std::vector<std::string> notes) {
+    constexpr std::size_t most = 10;
+    if (const std::size_t count = notes.size(); count > most) {
+        notes.resize(most);
+        notes.push_back(concat("And ", count - most, " more."));
+    }
+    return notes.empty() ? "" : "\n  " + join(notes, "\n  ");
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+/// The file `path`, or the images in that folder by stem. Adds a note for each other entry, and
+/// throws `FileError` if there is no image.
+inline std::vector<std::string> find_images(const std::filesystem::path& path,
+                                            std::vector<std::string>& notes) {
+    std::vector<std::string> entries = detail::entries_at(path);
+    if (!std::filesystem::is_directory(path)) return entries;
+    std::vector<std::string> images = image_files(std::move(entries), notes);
+    if (images.empty())
+        throw FileError(concat(path.string(), " holds no TIFF, PNG, JPEG or BMP file. Give the ",
+                               "folder that holds the images themselves.",
+                               detail::first_notes(notes)));
+    return images;
+}
+
+/// Each path is a file or a folder. Two files are a pair whatever their names. With no path for
+/// the labels, they lie beside the images. Throws `FileError` if there is no pair.
+inline Pairing find_pairs(const std::filesystem::path& images,
+                          const std::filesystem::path& labels) {
+    namespace fs = std::filesystem;
+    const std::vector<std::string> image_entries = detail::entries_at(images);
+    const bool one_image = !fs::is_directory(images);
+    const fs::path beside = !one_image                 ? images
+                            : images.has_parent_path() ? images.parent_path()
+                                                       : ".";
+    const fs::path& other = labels.empty() ? beside : labels;
+    std::vector<std::string> label_entries = detail::entries_at(other);
+    const bool one_label = !fs::is_directory(other);
+    if (one_image && one_label) return {{{images.string(), labels.string()}}, {}};
+
+    Pairing pairing;
+    if (!one_image && fs::equivalent(images, other)) {
+        pairing = pair_files(image_entries);
+    } else {
+        if (one_image && fs::equivalent(beside, other))
+            std::erase_if(label_entries, [](const std::string& path) {
+                return detail::stem_of_labelled(path).empty();
+            });
+        pairing = pair_files(image_entries, label_entries);
+    }
+    if (pairing.pairs.empty())
+        throw FileError(concat("Found no image in ", images.string(), " with labels in ",
+                               other.string(), ". Name them alike: a.tif and a_masks.png in one ",
+                               "folder, or a.tif and a.png in two.",
+                               detail::first_notes(pairing.notes)));
+    // Who names one file needs no list of its neighbours.
+    if (one_image || one_label) pairing.notes.clear();
+    return pairing;
+}
+
+/// Reads the pairs that `find_pairs` finds; see `fit_labels`. With no `channel`, images keep all
+/// theirs. A file that cannot be read is an error, not a note.
+inline LabelledSet read_labelled(const std::filesystem::path& images,
+                                 const std::filesystem::path& labels = {},
+                                 std::optional<Index> channel = {}) {
+    Pairing pairing = find_pairs(images, labels);
+    LabelledSet set{{}, std::move(pairing.notes)};
+    double bytes = 0;
+    bool chosen = false;
+    for (const FilePair& pair : pairing.pairs) {
+        Image<float> image = read_image(pair.image);
+        if (channel && image.info().channels > 1) {
+            image = select_channel(image, channel, pair.image);
+            chosen = true;
+        } else if (channel.value_or(0) != 0) {
+            set.notes.push_back(concat("Used the only channel of ", pair.image, "."));
+        }
+        bytes += 4 * image.info().size() * (1 + 1.0 / image.info().channels);
+        require_memory(bytes, concat("The set of images in ", images.string()));
+        set.images.push_back(
+            fit_labels({pair.image, std::move(image), read_labels(pair.labels)}, pair.labels));
+    }
+    // A channel that no image has is a mistake, which this reports.
+    if (channel && !chosen) select_channel(set.images[0].image, channel, set.images[0].name);
+    return set;
+}
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA

@@ -81,13 +81,16 @@ constexpr std::array<Real<V>, count> series(Term term) {
 constexpr double factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); }
 constexpr double alternating(int i) { return i % 2 == 0 ? 1 : -1; }
 
-/// `c[0] + c[1] x + c[2] x²` and so on, unrolled.
+/// `c[0] + c[1] x + c[2] x²` and so on, unrolled. Terms go in pairs, which halves the chain of
+/// operations that wait on each other.
 template <std::size_t from = 0, class V, std::size_t count>
 FAUXSCOPE_INLINE V polynomial(const V& x, const std::array<Real<V>, count>& c) {
     if constexpr (from + 1 == count)
         return constant<V>(c[from]);
+    else if constexpr (from + 2 == count)
+        return x * c[from + 1] + c[from];
     else
-        return polynomial<from + 1>(x, c) * x + c[from];
+        return polynomial<from + 2>(x, c) * (x * x) + (x * c[from + 1] + c[from]);
 }
 
 /// Adding this to a small number rounds it to a whole one, held in the low bits of the sum.

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 #include <doctest/doctest.h>
@@ -89,8 +90,8 @@ TEST_CASE("masks give their lanes as bits") {
 
 TEST_CASE_TEMPLATE("loads, stores and gathers touch only their own lanes", T, float, std::int32_t,
                    std::uint32_t) {
-    std::vector<T> numbers;
-    for (int i = 0; i < 3 * lanes; ++i) numbers.push_back(static_cast<T>(i + 1));
+    std::vector<T> numbers(3 * lanes);
+    std::iota(numbers.begin(), numbers.end(), T{1});
     for (int count = 0; count <= lanes + 1; ++count) {
         CHECK(lanes_are(simd::load(&numbers[1], count),
                         [&](int i) { return i < count ? numbers[1 + i] : T{}; }));

@@ -35,14 +35,16 @@ FAUXSCOPE_INLINE simd::Floats expand_poisson(const simd::Floats& mean, const sim
     const Floats fourth = z2 * (z2 * (1.0f / 270) + 7.0f / 810) - 8.0f / 405;
     const Floats offset =
         (sd * z + (second + (mean - whole))) + inverse * (third + inverse * fourth);
-    // The terms left out stay below 0.82 of the cube, and rounding below the other part.
+    // Measured against the incomplete gamma function, the terms left out stay below 0.82 of the
+    // cube. The other part covers rounding and the error of `z`.
     const Floats spread = z2 * 0.12f + 0.2f, ratio = spread * inverse;
     const Floats error = ratio * ratio * ratio + spread * (sd * 3e-6f);
     const Floats steps = simd::round(offset);
     return marked_in_doubt(simd::abs(offset - steps) > 0.5f - error, whole + steps);
 }
 
-/// Takes the chances of 0, 1, 2 and so on from the level until it is used up.
+/// Takes the chances of 0, 1, 2 and so on from the level until it is used up. `spare_` counts the
+/// steps from then on.
 class PoissonSearch {
 public:
     /// How many counts to try, so that about one draw in a thousand at most lies beyond them.

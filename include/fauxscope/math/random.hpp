@@ -36,9 +36,9 @@ inline void fill_normal(const Stream& stream, Index first, std::span<float> out)
     detail::for_each_draw_block(stream, first, std::ssize(out), draw);
 }
 
-/// Each count is the exact quantile of a 32-bit uniform draw, so it never falls as its mean rises.
-/// Above a mean of 2^24 it is right to a float's precision, and above 2^50 the mean is capped. A
-/// mean that is negative or NaN gives 0. The spans have one length and may be the same.
+/// Each count is the exact quantile of a 32-bit uniform draw. Above a mean of 2^24 it is right to a
+/// float's precision, and above 2^50 the mean is capped. A mean that is negative or NaN gives 0.
+/// The spans have one length and may be the same.
 inline void fill_poisson(const Stream& stream, Index first, std::span<const float> means,
                          std::span<float> out) {
     assert(means.size() == out.size());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <numbers>
 
 #include <fauxscope/math/elementary.hpp>
 #include <fauxscope/math/random_words.hpp>

@@ -11,8 +11,8 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 /// 32 random bits for each lane's position. Each `attempt` gives an independent set.
 FAUXSCOPE_INLINE simd::Words random_words(const Stream& stream, const simd::Ints& position,
                                           int attempt = 0) {
-    // Three rounds of multiplying and shifting, with Wellons's "triple32" constants. A different
-    // part of the key enters before each, so that no stream is a shifted copy of another.
+    // Three rounds of multiplying and shifting, with the multipliers of Wellons's "triple32". A
+    // different part of the key enters before each, so no stream is a shifted copy of another.
     const std::uint64_t key = stream.key() + 0x9e3779b97f4a7c15 * static_cast<unsigned>(attempt);
     const auto low = static_cast<std::uint32_t>(key), high = static_cast<std::uint32_t>(key >> 32);
     simd::Words x = (simd::bits_as<simd::Words>(position) + (low ^ high)) * 0xed5ad4bbU;

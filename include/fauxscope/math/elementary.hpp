@@ -55,6 +55,7 @@ inline double cbrt(double x) {
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA::math
 
+// These are inlined, so for the same bits their caller must be after FAUXSCOPE_EXACT_BEGIN too.
 namespace fauxscope::inline FAUXSCOPE_ISA::simd {
 
 FAUXSCOPE_INLINE Floats exp(const Floats& x) { return detail::elementary::exp(x); }

@@ -28,11 +28,11 @@ FAUXSCOPE_INLINE simd::Floats shuffle_lanes(const simd::Floats& a, const simd::F
 
 /// One round of a transpose, on each pair of rows that lie `gap` apart. Gaps of 2 and then 1
 /// interleave within groups of four lanes; wider gaps trade whole groups. Each is one instruction.
-template <int gap, int... i>
+template <int gap, int count = simd::lanes, int... i>
 FAUXSCOPE_INLINE void transpose_round(simd::Floats* rows, std::integer_sequence<int, i...>) {
     constexpr int n = simd::lanes;
     FAUXSCOPE_UNROLL
-    for (int pair = 0; pair < n / 2; ++pair) {
+    for (int pair = 0; pair < count / 2; ++pair) {
         simd::Floats* const row = rows + pair / gap * 2 * gap + pair % gap;
         const simd::Floats a = row[0], b = row[gap];
         if constexpr (gap < 4) {

@@ -6,6 +6,7 @@
 #include <fauxscope/imgproc/rows.hpp>
 #include <fauxscope/math/elementary.hpp>
 #include <fauxscope/math/pointwise.hpp>
+#include <fauxscope/math/transpose.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope {
@@ -155,8 +156,21 @@ private:
     /// Deals `row` out into `n` runs, so that a filter with stride `n` reads each run straight.
     static void deal(std::span<const float> row, Index n, std::span<float> phases) {
         const Index run = std::ssize(row) / n;
+        Index done = 0;
+        if (n == 2)
+            for (; done + simd::lanes <= run; done += simd::lanes)
+                deal_pairs(&row[2 * done], &phases[done], &phases[run + done],
+                           std::make_integer_sequence<int, simd::lanes>{});
         for (Index phase = 0; phase < n; ++phase)
-            for (Index i = 0; i < run; ++i) phases[phase * run + i] = row[i * n + phase];
+            for (Index i = done; i < run; ++i) phases[phase * run + i] = row[i * n + phase];
+    }
+
+    template <int... i>
+    static void deal_pairs(const float* from, float* even, float* odd,
+                           std::integer_sequence<int, i...>) {
+        const simd::Floats a = simd::load(from), b = simd::load(from + simd::lanes);
+        simd::store(even, detail::shuffle_lanes<(2 * i)...>(a, b));
+        simd::store(odd, detail::shuffle_lanes<(2 * i + 1)...>(a, b));
     }
 
     Sampling sampling_;

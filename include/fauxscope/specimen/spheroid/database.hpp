@@ -6,9 +6,10 @@
 
 #include <fauxscope/imgproc/gaussian.hpp>
 #include <fauxscope/imgproc/median.hpp>
+#include <fauxscope/math/ellipsoid.hpp>
 #include <fauxscope/math/statistics.hpp>
-#include <fauxscope/specimen/spheroid/prototype.hpp>
 #include <fauxscope/specimen/spheroid/recipe.hpp>
+#include <fauxscope/specimen/spheroid/voxels.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
@@ -40,14 +41,22 @@ public:
     double slack_um() const { return slack_um_; }
     bool fades() const { return fades_; }
 
-    /// `inside_um` is never further from 0 than the true distance by much.
-    FAUXSCOPE_INLINE NucleusVoxels::Values at(const Points& p) const {
+    /// Holds its mask.
+    const Ellipsoid& hull() const { return hull_; }
+
+    /// Where a point lies in the prototype.
+    FAUXSCOPE_INLINE Points warp(const Points& p) const {
         const Points turned{p.z * shrink_.z, (p.y * cos_ + p.x * sin_) * shrink_.y,
                             (p.x * cos_ - p.y * sin_) * shrink_.x};
-        NucleusVoxels::Values values = voxels_->at(elastic_.displace(turned, elastic_um_));
+        return elastic_.displace(turned, elastic_um_);
+    }
+    /// `inside_um` errs towards 0 where the axes are scaled unequally.
+    FAUXSCOPE_INLINE NucleusVoxels::Values look_up(const Points& warped) const {
+        NucleusVoxels::Values values = voxels_->at(warped);
         values.inside_um *= least_scale_;
         return values;
     }
+    NucleusVoxels::Values at(const Points& p) const { return look_up(warp(p)); }
     /// The density for a stored level, before and after the contrast and gamma augmentations.
     FAUXSCOPE_INLINE simd::Floats raw_density(const simd::Floats& level) const {
         return level * raw_gain_;
@@ -84,7 +93,7 @@ private:
             static_cast<float>(std::min(augment.elastic_um, augment.elastic_scale_um / 4));
     }
 
-    /// The inverse of the map in `at`, by fixed-point iteration.
+    /// The inverse of `warp`, by fixed-point iteration.
     PointCloud to_variant(PointCloud cloud) const {
         for (Index i = 0; i < cloud.size(); i += simd::lanes) {
             const Points target = cloud.load(i);
@@ -113,6 +122,9 @@ private:
             bounds_.high[axis] = greatest_lane(high[axis]) + 4 * slack_um_;
         }
         outer_um_ = std::sqrt(greatest_lane(farthest)) + 4 * slack_um_;
+        hull_ = ellipsoid_round(surface_.size(), [&](Index i) {
+                    return surface_.point(i);
+                }).grown(2 * slack_um_);
         if (at({}).inside_um[0] > 0) inner_um_ = std::sqrt(least_lane(nearest)) - slack_um_;
         const double lateral = std::max(shape.margin_um.y, shape.margin_um.x);
         if (fades_) spill_um_ = Vec3{shape.margin_um.z, lateral, lateral} * most_scale;
@@ -142,6 +154,7 @@ private:
     float contrast_ = 1, lift_ = 0, gamma_ = 1, gain_ = 1, raw_gain_ = 1;
     PointCloud surface_, interior_;
     Bounds bounds_;
+    Ellipsoid hull_;
     Vec3 spill_um_;
     double inner_um_ = 0, outer_um_ = 0, slack_um_ = 0;
 };

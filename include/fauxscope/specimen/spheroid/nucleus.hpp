@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include <fauxscope/scene/scene.hpp>
+#include <fauxscope/scene/point_batch.hpp>
 #include <fauxscope/specimen/spheroid/database.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
@@ -23,6 +23,14 @@ struct NucleusPose {
     template <class T>
     FAUXSCOPE_INLINE Zyx<T> to_offset(const Zyx<T>& p) const {
         return {p.z, (swapped ? p.x : p.y) * flip_y, (swapped ? p.y : p.x) * flip_x};
+    }
+    Ellipsoid to_offset(const Ellipsoid& e) const {
+        return {e.zz,
+                swapped ? e.xx : e.yy,
+                swapped ? e.yy : e.xx,
+                (swapped ? e.zx : e.zy) * flip_y,
+                (swapped ? e.zy : e.zx) * flip_x,
+                e.yx * flip_y * flip_x};
     }
     Bounds to_world(const Bounds& bounds) const {
         const Vec3 a = to_offset(bounds.low) + centre_um, b = to_offset(bounds.high) + centre_um;
@@ -54,51 +62,58 @@ public:
             static_cast<float>(5 * std::max(edge_um_ * edge_um_, lateral * lateral / 8));
         const auto upright_width = static_cast<float>(5 * step.z * step.z / 12);
         const NucleusVariant& variant = *variant_;
-        const float spill = variant.fades() ? 1 : 0;
+        const float spill = variant.fades() ? brightness_ : 0;
         const double reach_um = std::sqrt(level_width + upright_width) +
                                 std::max(variant.spill_um().z, variant.spill_um().x);
-        update(patch, reach_um, dyes[0], [&](const Points& p, const simd::Floats& old) {
-            const auto [inside, level] = variant.at(pose_.to_variant(p));
-            const simd::Floats upright = p.z * p.z / (squared_length(p) + 1e-9f);
-            const simd::Floats cover =
-                smooth_edge(inside / simd::sqrt(level_width + upright * upright_width));
-            if (!variant.fades() && !simd::any(cover > 0.0f)) return old;
-            const simd::Floats outside = old + variant.raw_density(level) * (spill * brightness_);
-            return outside + (variant.density(level) * brightness_ - outside) * cover;
-        });
+        PointBatch::cover(
+            patch, pose_.centre_um, pose_.to_offset(variant.hull()).grown(reach_um),
+            [&](const PointBatch& batch) {
+                PointBatch::Column cover, level, density;
+                look_up(batch, cover, level);
+                batch.for_each_vector([&](Index i) {
+                    const Points p = batch.offsets(i);
+                    const simd::Floats upright = p.z * p.z / (squared_length(p) + 1e-9f);
+                    simd::store(&cover[i],
+                                smooth_edge(simd::load(&cover[i]) /
+                                            simd::sqrt(level_width + upright * upright_width)));
+                });
+                batch.for_each_vector([&](Index i) {
+                    simd::store(&density[i], variant.density(simd::load(&level[i])));
+                });
+                const auto paint = [&](auto old, auto share, auto stored, auto own) {
+                    const simd::Floats outside = old + variant.raw_density(stored) * spill;
+                    return outside + (own * brightness_ - outside) * share;
+                };
+                batch.write(dyes[0], paint, cover, level, density);
+            });
     }
 
     void inside(const Patch& patch, Index, View<float> depth_um) const override {
         depth_um.fill(0);
-        update(patch, 0, depth_um,
-               [&](const Points& p, auto) { return variant_->at(pose_.to_variant(p)).inside_um; });
+        PointBatch::cover(patch, pose_.centre_um, pose_.to_offset(variant_->hull()),
+                          [&](const PointBatch& batch) {
+                              PointBatch::Column depth, level;
+                              look_up(batch, depth, level);
+                              batch.write(depth_um, [](auto, auto value) { return value; }, depth);
+                          });
     }
 
 private:
-    /// `values = formula(offset from the centre, values)` within `reach_um` of the outer sphere.
-    template <class Formula>
-    void update(const Patch& patch, double reach_um, View<float> values,
-                const Formula& formula) const {
-        const Lattice& lattice = patch.lattice;
-        const double radius = variant_->outer_um() + reach_um, per_um = 1 / lattice.step_um.x;
-        const double middle = (pose_.centre_um.x - lattice.origin_um.x) * per_um;
-        const auto anchor = static_cast<Index>(middle);
-        const auto step = static_cast<float>(lattice.step_um.x),
-                   shift = static_cast<float>((anchor - middle) * lattice.step_um.x);
-        for (Index y = patch.box.begin.y; y < patch.box.end.y; ++y) {
-            const Vec3 row = lattice.position_um({patch.box.begin.z, y, 0}) - pose_.centre_um;
-            const double room = radius * radius - row.z * row.z - row.y * row.y;
-            if (room <= 0) continue;
-            const auto half = static_cast<Index>(std::sqrt(room) * per_um) + 1;
-            const Index end = std::min(anchor + half + 1, patch.box.end.x);
-            const simd::Floats z_um = simd::splat(static_cast<float>(row.z)),
-                               y_um = simd::splat(static_cast<float>(row.y));
-            for (Index x = std::max(anchor - half, patch.box.begin.x); x < end; x += simd::lanes) {
-                float* at = &values(0, y - patch.box.begin.y, x - patch.box.begin.x);
-                const Points p{z_um, y_um, counting_from(x - anchor) * step + shift};
-                simd::store(at, formula(p, simd::load(at, end - x)), end - x);
-            }
-        }
+    void look_up(const PointBatch& batch, PointBatch::Column& inside_um,
+                 PointBatch::Column& level) const {
+        PointBatch::Column z, y, x;
+        batch.for_each_vector([&](Index i) {
+            const Points p = variant_->warp(pose_.to_variant(batch.offsets(i)));
+            simd::store(&z[i], p.z);
+            simd::store(&y[i], p.y);
+            simd::store(&x[i], p.x);
+        });
+        batch.for_each_vector([&](Index i) {
+            const auto values =
+                variant_->look_up({simd::load(&z[i]), simd::load(&y[i]), simd::load(&x[i])});
+            simd::store(&inside_um[i], values.inside_um);
+            simd::store(&level[i], values.level);
+        });
     }
 
     std::shared_ptr<const NucleusVariant> variant_;

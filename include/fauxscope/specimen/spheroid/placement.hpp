@@ -95,8 +95,8 @@ private:
         if (depth_um <= 0 || crowded(nucleus)) return false;
         if (depth_um < 1.5 * variant.outer_um()) {
             const PointCloud& surface = variant.surface();
-            // Strides visit all sides early, and so find a point outside soon.
-            for (Index offset = 0; offset < 16; ++offset)
+            // The tissue is smooth, so every fourth point will do. Strides visit all sides early.
+            for (const Index offset : {0, 8, 4, 12})
                 for (Index i = offset; i < surface.size(); i += 16)
                     if (tissue_depth_um(nucleus.pose.centre_um +
                                         nucleus.pose.to_offset(surface.point(i))) <= 0)

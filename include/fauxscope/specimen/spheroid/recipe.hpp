@@ -233,7 +233,7 @@ struct SpheroidRecipe : Recipe {
         objective = {.na = 0.75, .immersion_index = 1.33};
         channels[0].photons_per_s = 1500;
         channels[0].background_per_s = 4;
-        psfs = {{.sigma_um = {0.5, 0.15, 0.15}}, {.sigma_um = {1.1, 0.35, 0.35}}};
+        psfs = {{.sigma_um = {0.6, 0.17, 0.17}}, {.sigma_um = {1.1, 0.35, 0.35}}};
         haze = {.share = 0.25, .lateral_um = 4, .axial_um = 7};
         camera = {.excess_noise = 1.3, .read_noise_e = 0.6, .gain = 12, .bit_depth = 12};
     }
@@ -246,7 +246,7 @@ struct SpheroidRecipe : Recipe {
                            .centre = {0.53, 0.5, 0.5},
                            .attenuation_um = 150 * 1.5,
                            .glow = 0};
-        recipe.nuclei.diameter_um = 9.5;
+        recipe.nuclei.diameter_um = 9.85;
         recipe.nuclei.size_spread = 0.05;
         recipe.nuclei.prototypes = 10;
         recipe.augment = {.variants = 32,

@@ -21,7 +21,7 @@ inline StoredImage read_stored(const std::filesystem::path& path) {
     const ImageFormat format =
         image_format(detail::read_some(detail::open_to_read(path).get(), 32, path), name);
     if (format == ImageFormat::tiff) return detail::read_tiff(path);
-    const std::string bytes = read_file(path, (std::numeric_limits<int>::max)());
+    const std::string bytes = read_file(path, std::numeric_limits<int>::max());
     if (format == ImageFormat::png) return detail::PngDecoder(bytes, name).decode();
     return detail::decode_jpeg_or_bmp(bytes, name);
 }

@@ -71,7 +71,7 @@ inline ImageInfo parse_tensor_info(std::string_view text, std::string_view name)
     json.at("frame_interval_s").get_to(info.frame_interval_s);
     json.at("rgb").get_to(info.rgb);
     const Vec3& um = info.spacing_um;
-    if ((std::min)({um.z, um.y, um.x, info.frame_interval_s}) < 0)
+    if (std::min({um.z, um.y, um.x, info.frame_interval_s}) < 0)
         throw damaged_file(name, "an array has a negative spacing");
     for (int type = 0; type <= static_cast<int>(PixelType::float64); ++type) {
         info.type = static_cast<PixelType>(type);

@@ -53,7 +53,7 @@ inline std::vector<Index> ome_planes(pugi::xml_node pixels, const TiffDescriptio
 inline std::optional<TiffDescription> parse_ome_description(std::string_view text, Index pages,
                                                             Index samples, std::string_view name,
                                                             std::vector<Index>& planes) {
-    if (text.find("openmicroscopy.org") == std::string_view::npos) return std::nullopt;
+    if (text.find("openmicroscopy.org/Schemas") == std::string_view::npos) return std::nullopt;
     pugi::xml_document document;
     const pugi::xml_parse_result parsed = document.load_buffer(text.data(), text.size());
     if (!parsed) throw damaged_file(name, concat("OME metadata: ", parsed.description()));
@@ -61,7 +61,7 @@ inline std::optional<TiffDescription> parse_ome_description(std::string_view tex
     if (images.empty() || ome_children(images[0], "Pixels").empty()) return std::nullopt;
     const pugi::xml_node pixels = ome_children(images[0], "Pixels")[0];
     const auto quantity = [&](const std::string& key, const char* unit, const auto& scale) {
-        return known_size(leading_number(pixels.attribute(key.c_str()).value()) *
+        return known_size(number_or_zero(pixels.attribute(key.c_str()).value()) *
                           scale(pixels.attribute((key + "Unit").c_str()).as_string(unit)));
     };
     TiffDescription description;

@@ -29,7 +29,7 @@ struct TiffPageFormat {
 inline float half_to_float(std::uint16_t half) {
     const int exponent = (half >> 10) & 31, fraction = half & 1023;
     float size = std::ldexp(static_cast<float>(fraction + (exponent > 0 ? 1024 : 0)),
-                            (std::max)(exponent, 1) - 25);
+                            std::max(exponent, 1) - 25);
     if (exponent == 31)
         size = fraction == 0 ? std::numeric_limits<float>::infinity()
                              : std::numeric_limits<float>::quiet_NaN();
@@ -154,8 +154,8 @@ public:
                             ceil_div(page.width, width)};
         std::uint32_t number = 0;
         for_each_voxel({{}, blocks}, [&](const Index3& at) {
-            const Index top = at.y * height, rows = (std::min)(height, page.height - top);
-            const Index left = at.x * width, columns = (std::min)(width, page.width - left);
+            const Index top = at.y * height, rows = std::min(height, page.height - top);
+            const Index left = at.x * width, columns = std::min(width, page.width - left);
             error_.clear();
             if (read(handle(), number++, block.get(), row_bytes * height) < rows * row_bytes)
                 fail();

@@ -18,7 +18,7 @@ To saturated_pixel(From value) {
         return static_cast<To>(value);
     } else {
         constexpr double low = std::numeric_limits<To>::lowest();
-        constexpr double high = (std::numeric_limits<To>::max)();
+        constexpr double high = std::numeric_limits<To>::max();
         const auto wide = static_cast<double>(value);
         return static_cast<To>(wide > low ? std::nearbyint(wide < high ? wide : high) : low);
     }
@@ -39,7 +39,7 @@ void convert_pixels(const From* from, Index count, char* to, Index step) {
                   (from_float || std::is_same_v<From, std::uint32_t>)) {
         using Halves = std::uint16_t __attribute__((vector_size(2 * simd::lanes)));
         using Bytes = std::uint8_t __attribute__((vector_size(simd::lanes)));
-        constexpr From high = (std::numeric_limits<To>::max)();
+        constexpr From high = std::numeric_limits<To>::max();
         for (; i + simd::lanes <= count; i += simd::lanes) {
             const auto values = simd::load(from + i);
             simd::Ints whole;

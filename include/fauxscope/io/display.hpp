@@ -52,7 +52,7 @@ inline Contrast robust_contrast(std::span<const float> values) {
     if (high == low)
         for (const float value : values)
             if (value > high && std::isfinite(value)) high = value;
-    return {low, high > low ? high : low + (std::max)(1.0f, std::abs(low))};
+    return {low, high > low ? high : low + std::max(1.0f, std::abs(low))};
 }
 
 /// Grey for one channel. Of several, the first is blue, as nuclei are by custom.
@@ -88,9 +88,9 @@ inline void merge_channel(View<const float> values, const ChannelLook& look, Vie
             Rgb* pixel = pixels.row(z, y).data();
             for (const float value : values.row(z, y)) {
                 const float level = (value - look.contrast.low) * gain + 0.5f;
-                const int light = level > 0 ? static_cast<int>((std::min)(level, 255.0f)) : 0;
+                const int light = level > 0 ? static_cast<int>(std::min(level, 255.0f)) : 0;
                 const auto lit = [&](std::uint8_t part, int colour) {
-                    return static_cast<std::uint8_t>((std::min)(255, part + light * colour / 255));
+                    return static_cast<std::uint8_t>(std::min(255, part + light * colour / 255));
                 };
                 *pixel = {lit(pixel->red, look.colour.red), lit(pixel->green, look.colour.green),
                           lit(pixel->blue, look.colour.blue)};
@@ -117,7 +117,7 @@ inline void draw_outlines(View<const Label> labels, View<Rgb> pixels) {
         for (Index y = 0; y < height; ++y) {
             const Label* const above = labels.row(z, std::max<Index>(y - 1, 0)).data();
             const Label* const row = labels.row(z, y).data();
-            const Label* const below = labels.row(z, (std::min)(y + 1, height - 1)).data();
+            const Label* const below = labels.row(z, std::min(y + 1, height - 1)).data();
             for (Index x = 0; x < width; ++x) {
                 const Label id = row[x];
                 if (id != 0 && (above[x] != id || below[x] != id || (x > 0 && row[x - 1] != id) ||

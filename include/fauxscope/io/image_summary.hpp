@@ -65,8 +65,8 @@ inline ImageSummary summarise(const StoredImage& image) {
                 ++summary.not_finite;
                 continue;
             }
-            low = (std::min)(low, value);
-            high = (std::max)(high, value);
+            low = std::min(low, value);
+            high = std::max(high, value);
             sum += value;
         }
     });

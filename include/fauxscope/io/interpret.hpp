@@ -119,7 +119,7 @@ inline Image<float> palette_colours(const Image<float>& indices, const StoredIma
 }
 
 inline Label whole_label(double value, std::string_view name) {
-    if (!(value >= 0 && value <= (std::numeric_limits<Label>::max)()) ||
+    if (!(value >= 0 && value <= std::numeric_limits<Label>::max()) ||
         static_cast<Label>(value) != value)
         throw FileError(concat(name, " holds the value ", rounded(value, 7), ", but labels are ",
                                "whole numbers from 0 to 4294967295. Check that images and labels ",
@@ -184,7 +184,7 @@ inline Image<float> as_intensities(const StoredImage& stored) {
                                     order.strides[detail::StoredOrder::x], row);
             float* const out = image.view(frame, channel).row(z, y).data();
             for (Index x = 0; x < std::ssize(row); ++x) {
-                if (!(std::abs(row[x]) <= (std::numeric_limits<float>::max)()))
+                if (!(std::abs(row[x]) <= std::numeric_limits<float>::max()))
                     throw FileError(concat(stored.name, " holds ", row[x], " at z ", z, ", y ", y,
                                            ", x ", x, ". Replace values that are not finite, for ",
                                            "example with the background."));

@@ -42,7 +42,7 @@ inline Index3 preview_extent(const PreviewPlanes& planes) {
     };
     Vec3 extent = planes.info.shape.as<double>() * Vec3{aspect(um.z), aspect(um.y), 1};
     if (planes.sections.size() == 1) extent.z = 0;
-    const double longest = (std::max)({extent.z, extent.y, extent.x});
+    const double longest = std::max({extent.z, extent.y, extent.x});
     const double zoom = longest > preview_max_side ? 1 / std::ceil(longest / preview_max_side)
                                                    : std::ceil(preview_min_side / longest);
     Index3 pixels;
@@ -81,6 +81,13 @@ inline std::vector<ChannelLook> preview_looks(const PreviewPlanes& planes) {
     return looks;
 }
 
+/// Thin outlines are lost on a bright, stained section unless it is dimmed.
+inline void dim_pixels(View<Rgb> pixels) {
+    for (Index y = 0; y < pixels.shape().y; ++y)
+        for (Rgb& pixel : pixels.row(0, y))
+            for (std::uint8_t* part : {&pixel.red, &pixel.green, &pixel.blue}) *part /= 2;
+}
+
 /// Draws the sections plain and, unless `outlined` is empty, again with outlines. XZ lies below XY,
 /// and YZ to its right.
 inline void draw_sections(const PreviewPlanes& planes, const Index3& extent, View<Rgb> plain,
@@ -107,6 +114,7 @@ inline void draw_sections(const PreviewPlanes& planes, const Index3& extent, Vie
             Volume<Label> labels(box.shape());
             stretch_section(section.labels, panel.down, panel.across, labels.view());
             outlined.crop(box).assign(plain.crop(box));
+            if (planes.info.rgb) dim_pixels(outlined.crop(box));
             draw_outlines(labels, outlined.crop(box));
         }
         if (planes.sections.size() > 1) {
@@ -138,7 +146,7 @@ public:
     explicit PreviewCollector(const ImageInfo& info) {
         if (!(info.size() > 0)) throw InputError("An empty image has no preview.");
         const Index across =
-            ceil_div((std::max)(info.shape.y, info.shape.x), detail::preview_max_side);
+            ceil_div(std::max(info.shape.y, info.shape.x), detail::preview_max_side);
         planes_.info = info;
         planes_.step = {ceil_div(info.shape.z, detail::preview_max_side), across, across};
         for (int cut = 0; cut < (info.shape.z > 1 ? 3 : 1); ++cut) {

@@ -20,6 +20,13 @@ struct StoredAxis {
     bool operator==(const StoredAxis&) const = default;
 };
 
+/// The product of the lengths, as a double so that it cannot overflow.
+inline double count_along(const std::vector<StoredAxis>& axes) {
+    double count = 1;
+    for (const StoredAxis& axis : axes) count *= static_cast<double>(axis.length);
+    return count;
+}
+
 /// A decoded file: its values exactly, in the order in which it stores them.
 struct StoredImage {
     std::string name;              ///< For messages.
@@ -36,12 +43,7 @@ struct StoredImage {
     /// The colours that 8-bit values stand for. Empty if a palette is only a way to show them.
     std::vector<std::array<std::uint8_t, 3>> palette;
 
-    /// The number of values, as a double so that it cannot overflow.
-    double size() const {
-        double count = 1;
-        for (const StoredAxis& axis : axes) count *= static_cast<double>(axis.length);
-        return count;
-    }
+    double size() const { return count_along(axes); }
     /// `T` is the C++ type of `type`.
     template <class T>
     T value(Index index) const {

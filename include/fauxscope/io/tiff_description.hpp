@@ -1,14 +1,13 @@
 #pragma once
 
-#include <charconv>
 #include <cmath>
-#include <cstdlib>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include <fauxscope/core/value.hpp>
 #include <fauxscope/io/stored_image.hpp>
 
 namespace fauxscope {
@@ -19,12 +18,7 @@ struct TiffDescription {
     Vec3 spacing_um{};             ///< 0 where it is not known.
     double frame_interval_s = 0;
 
-    /// As a double so that it cannot overflow.
-    double pages() const {
-        double count = 1;
-        for (const StoredAxis& axis : axes) count *= static_cast<double>(axis.length);
-        return count;
-    }
+    double pages() const { return count_along(axes); }
 };
 
 }  // namespace fauxscope
@@ -32,21 +26,12 @@ struct TiffDescription {
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
-/// The number at the start of `text`, or 0.
-inline double leading_number(std::string_view text) {
-#ifdef __cpp_lib_to_chars
-    double value = 0;
-    std::from_chars(text.data(), text.data() + text.size(), value);
-    return value;
-#else
-    return std::strtod(std::string(text).c_str(), nullptr);
-#endif
-}
+inline double number_or_zero(std::string_view text) { return parse_number(text).value_or(0); }
 
 /// `value`, or 0 if it is no usable size. Resolution tags are read as floats, so digits past the
 /// seventh are noise; without them 0.3 µm reads back as 0.3.
 inline double known_size(double value) {
-    return value > 1e-9 && value < 1e9 ? leading_number(rounded(value, 7)) : 0;
+    return value > 1e-9 && value < 1e9 ? number_or_zero(rounded(value, 7)) : 0;
 }
 
 /// 0 for a unit that is not a length, such as `pixel`.
@@ -94,10 +79,10 @@ inline std::optional<TiffDescription> parse_imagej_description(std::string_view 
                                                                double x_resolution) {
     if (!text.starts_with("ImageJ=") && !text.starts_with("SCIFIO=")) return std::nullopt;
     const auto number = [&](std::string_view key) {
-        return detail::leading_number(detail::imagej_value(text, key));
+        return detail::number_or_zero(detail::imagej_value(text, key));
     };
     const auto count = [&](std::string_view key) {
-        return number(key) >= 1 ? static_cast<Index>((std::min)(number(key), 0x1p40)) : 1;
+        return number(key) >= 1 ? static_cast<Index>(std::min(number(key), 0x1p40)) : 1;
     };
     const auto unit_um = [&](std::string_view key) {
         const std::string_view own = detail::imagej_value(text, key);

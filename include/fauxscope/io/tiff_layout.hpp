@@ -18,7 +18,7 @@ inline std::array<Index, 2> tiff_rational(double value) {
     std::array<Index, 2> before{0, 1}, best{1, 0};
     for (double rest = std::clamp(value, 1e-9, 1e9);;) {
         const double whole = std::floor(rest);
-        if (whole * (std::max)(best[0], best[1]) + (std::max)(before[0], before[1]) >= 0x1p31)
+        if (whole * std::max(best[0], best[1]) + std::max(before[0], before[1]) >= 0x1p31)
             return best;
         const auto term = static_cast<Index>(whole);
         const std::array<Index, 2> next{term * best[0] + before[0], term * best[1] + before[1]};

@@ -44,7 +44,7 @@ public:
         std::string scratch;
         for (Index z = 0; z < values.shape().z; ++z) {
             for (Index y = origin.y; y < region.end.y;) {
-                const Index end = (std::min)(region.end.y, (y / band_rows_ + 1) * band_rows_);
+                const Index end = std::min(region.end.y, (y / band_rows_ + 1) * band_rows_);
                 const Piece piece{layout_.plane(frame, origin.z + z, channel), y, origin.x, end - y,
                                   values.shape().x};
                 const auto [first, stride] = begin_piece(piece, scratch);
@@ -92,7 +92,7 @@ private:
         const std::string start =
             concat("Cannot write ", path.string(), ": an image of ", info.frames, " frames, ",
                    info.channels, " channels and ", info.shape, " voxels ");
-        if ((std::min)({info.frames, info.channels, info.shape.z, info.shape.y, info.shape.x}) < 1)
+        if (std::min({info.frames, info.channels, info.shape.z, info.shape.y, info.shape.x}) < 1)
             throw InputError(start + "is empty.");
         constexpr double max_planes = 1 << 22;
         if (info.size() > limits::sample_voxels ||
@@ -107,7 +107,7 @@ private:
     }
     Index band_top(const Piece& piece) const { return piece.y / band_rows_ * band_rows_; }
     Index band_size(const Piece& piece) const {
-        return (std::min)(band_rows_, info_.shape.y - band_top(piece)) * info_.shape.x *
+        return std::min(band_rows_, info_.shape.y - band_top(piece)) * info_.shape.x *
                layout_.samples();
     }
 

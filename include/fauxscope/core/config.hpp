@@ -37,9 +37,10 @@
 #define FAUXSCOPE_EXACT_END _Pragma("float_control(pop)")
 #elif defined(__GNUC__) && defined(__FP_FAST_FMAF)
 // GCC 12's vectoriser fuses complex multiplies even with contraction off.
-#define FAUXSCOPE_EXACT_BEGIN                                                \
-    _Pragma("GCC push_options") _Pragma("GCC optimize(\"fp-contract=off\", " \
-                                        "\"no-tree-vectorize\")")
+// clang-format off
+#define FAUXSCOPE_EXACT_BEGIN \
+    _Pragma("GCC push_options") _Pragma("GCC optimize(\"fp-contract=off\", \"no-tree-vectorize\")")
+// clang-format on
 #define FAUXSCOPE_EXACT_END _Pragma("GCC pop_options")
 #else
 #define FAUXSCOPE_EXACT_BEGIN

@@ -116,17 +116,14 @@ private:
         const Box part = Box{corner, corner + step()} & region;
         const View<float> target = out.crop(part.from(region.begin));
         const Box input{corner - reach_back_, corner - reach_back_ + tile_->shape()};
-        const View<float> values = tile_->cleared(scratch);
-        if (!source(input, values)) return target.fill(0);
-        const Box wanted = part.from(corner - overlap_);
-        tile_->convolve(scratch, wanted);
+        if (!source(input, tile_->cleared(scratch))) return target.fill(0);
+        tile_->convolve(scratch, part.from(corner - overlap_), target);
         // Every output of a transform depends on every input, so one of them tells.
-        if (!std::isfinite(values[wanted.begin]))
+        if (!std::isfinite(target(0, 0, 0)))
             throw InputError(concat("The image to convolve holds NaN, infinity or a value too ",
                                     "large to sum, in the ", input.shape(), " voxels from z ",
                                     input.begin.z, ", y ", input.begin.y, ", x ", input.begin.x,
                                     ". Replace such values first."));
-        target.assign(values.crop(wanted));
     }
 
     Index3 overlap_, reach_back_;

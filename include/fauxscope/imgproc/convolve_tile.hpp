@@ -11,10 +11,10 @@ FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// Rows and columns of a tile come in multiples of the widest vector, whatever this machine's is.
+/// It is also the number of floats in a cache line.
 inline constexpr Index tile_lanes = 16;
 
-/// Asks for `count` cache lines, `stride` floats apart, ahead of their use. Tiles are walked in
-/// runs too many or too short for the processor to foresee.
+/// Asks for `count` cache lines, `stride` floats apart, ahead of their use.
 FAUXSCOPE_INLINE void prefetch_lines([[maybe_unused]] const float* first,
                                      [[maybe_unused]] Index count, [[maybe_unused]] Index stride) {
 #if defined(__GNUC__)
@@ -23,10 +23,12 @@ FAUXSCOPE_INLINE void prefetch_lines([[maybe_unused]] const float* first,
 }
 
 /// Convolves one real tile with a kernel, so that all but the first `kernel - 1` voxels on each
-/// axis are right. The tile is cut in two across z (or y, if it is flat) and its halves are the
-/// real and imaginary parts of one transform that wraps round with a factor of i. That is the
-/// "right-angle" convolution of Crandall and Fagin (1994): half the work of a complex one, with no
-/// untangling.
+/// axis are right. The upper and lower halves of each plane are the real and imaginary parts of a
+/// transform that wraps round along y with a factor of i. That is the "right-angle" convolution of
+/// Crandall and Fagin (1994): half the work of a complex one, with nothing to untangle.
+///
+/// Scratch is a spare plane and then the tile. A plane is transformed along y in place, and along x
+/// as it is transposed into the plane before it, which is free by then and still in the cache.
 class TileConvolver {
 public:
     TileConvolver(View<const float> kernel, const Index3& shape)
@@ -34,111 +36,139 @@ public:
           // An odd number of cache lines spreads a column over all of the cache's sets.
           row_stride_(shape.x | tile_lanes),
           plane_stride_(shape.y * row_stride_ | tile_lanes),
-          z_(flat() ? 1 : shape.z / 2, FftWrap::i),
-          y_(flat() ? shape.y / 2 : shape.y, flat() ? FftWrap::i : FftWrap::one),
+          half_(shape.y / 2 * row_stride_),
+          z_(shape.z),
+          y_(shape.y / 2, FftWrap::i),
           x_(shape.x),
-          half_(flat() ? y_.size() * row_stride_ : z_.size() * plane_stride_),
           spectrum_(shape.product()) {
         const AlignedFloats scratch(scratch_floats());
         cleared(scratch.data()).crop(kernel.box()).assign(kernel);
+        forward_planes(scratch.data());
         const auto scale = static_cast<float>(2.0 / shape.product());
-        float *const line = line_of(scratch.data()), *spectrum = spectrum_.data();
-        along_z(scratch.data(), {{}, shape_}, &FftPlan::forward);
-        for (Index z = 0; z < z_.size(); ++z) {
-            float* const plane = scratch.data() + z * plane_stride_;
-            forward_y(plane);
-            for (Index y = 0; y < y_.size(); y += lanes) {
-                forward_x(plane + y * row_stride_, line);
-                for (Index i = 0; i < line_floats(); i += lanes, spectrum += lanes)
-                    simd::store(spectrum, simd::load(line + i) * scale);
+        float* to = spectrum_.data();
+        for (Index at = 0; at < shape.y * shape.x; at += pair) {
+            const FftLines lines = lines_along_z(scratch.data() + at);
+            z_.forward(lines);
+            for (Index z = 0; z < shape.z; ++z, to += pair) {
+                simd::store(to, simd::load(lines.re + z * lines.stride) * scale);
+                simd::store(to + lanes, simd::load(lines.im + z * lines.stride) * scale);
             }
         }
     }
 
     const Index3& shape() const { return shape_; }
-    Index scratch_floats() const { return 2 * half_ + 2 * tile_lanes * shape_.x; }
+    Index scratch_floats() const { return (shape_.z + 1) * plane_stride_; }
 
     /// The tile within `scratch`, set to 0.
     View<float> cleared(float* scratch) const {
-        std::fill_n(scratch, 2 * half_, 0.0f);
-        return {scratch, shape_, row_stride_, plane_stride_};
+        std::fill_n(scratch + plane_stride_, shape_.z * plane_stride_, 0.0f);
+        return {scratch + plane_stride_, shape_, row_stride_, plane_stride_};
     }
 
-    /// Convolves the tile in place. Only the voxels in `wanted` are finished.
-    void convolve(float* scratch, const Box& wanted) const {
-        const Index first_x = wanted.begin.x / lanes * lanes;
-        float* const line = line_of(scratch);
-        const float* spectrum = spectrum_.data();
-        along_z(scratch, {{}, shape_}, &FftPlan::forward);
-        for (Index z = 0; z < z_.size(); ++z) {
-            float* const plane = scratch + z * plane_stride_;
-            forward_y(plane);
-            for (Index y = 0; y < y_.size(); y += lanes, spectrum += line_floats()) {
-                forward_x(plane + y * row_stride_, line);
-                multiply(line, spectrum);
-                inverse_x(line, plane + y * row_stride_, first_x, wanted.end.x);
-            }
-            for (Index x = first_x; x < wanted.end.x; x += lanes)
-                y_.inverse(lines_at(plane + x, row_stride_));
+    /// Convolves the tile, which it spoils, and writes the voxels in `wanted` to `out`.
+    void convolve(float* scratch, const Box& wanted, View<float> out) const {
+        if (shape_.z == 1) return convolve_flat(scratch, wanted, out);
+        forward_planes(scratch);
+        convolve_along_z(scratch);
+        float* const plane = scratch + shape_.z * plane_stride_;
+        for (Index z = wanted.begin.z; z < wanted.end.z; ++z) {
+            for (Index y = 0; y < y_.size(); y += lanes)
+                inverse_x(scratch + z * plane_stride_ + 2 * y * shape_.x, plane + y * row_stride_,
+                          wanted);
+            finish_plane(plane, wanted, out.plane(z - wanted.begin.z));
         }
-        along_z(scratch, {{0, wanted.begin.y, first_x}, wanted.end}, &FftPlan::inverse);
     }
 
 private:
     static constexpr Index lanes = simd::lanes;
+    /// Once transposed, vectors of real and of imaginary parts alternate.
+    static constexpr Index pair = 2 * lanes;
 
-    bool flat() const { return shape_.z == 1; }
-    FftLines lines_at(float* re, Index stride) const { return {re, re + half_, stride}; }
-    /// Where a vector's worth of rows is turned on its side, real and imaginary vectors in turn.
-    float* line_of(float* scratch) const { return scratch + 2 * half_; }
-    Index line_floats() const { return 2 * lanes * shape_.x; }
+    /// With no transform along z, a few rows at a time can go all the way round in the cache.
+    void convolve_flat(float* scratch, const Box& wanted, View<float> out) const {
+        float* const plane = scratch + plane_stride_;
+        forward_y(plane);
+        for (Index y = 0; y < y_.size(); y += lanes) {
+            forward_x(plane + y * row_stride_, scratch);
+            multiply({scratch, scratch + lanes, pair}, shape_.x,
+                     spectrum_.data() + 2 * y * shape_.x);
+            inverse_x(scratch, plane + y * row_stride_, wanted);
+        }
+        finish_plane(plane, wanted, out);
+    }
 
-    /// Transforms the lines along z that pass through `box`.
-    void along_z(float* tile, const Box& box,
-                 void (FftPlan::*transform)(const FftLines&) const) const {
-        if (flat()) return;
-        const Index width = round_up(box.shape().x, tile_lanes);
-        for (Index y = box.begin.y; y < box.end.y; ++y) {
-            for (Index x = box.begin.x; x < box.end.x; x += lanes) {
-                float* const lines = tile + y * row_stride_ + x;
-                Index ahead = 2 * tile_lanes;
-                if (x + ahead >= box.begin.x + width) ahead += row_stride_ - width;
-                if (x % tile_lanes == 0) prefetch_lines(lines + ahead, shape_.z, plane_stride_);
-                (z_.*transform)(lines_at(lines, plane_stride_));
+    void forward_planes(float* scratch) const {
+        for (Index z = 0; z < shape_.z; ++z) {
+            float *const to = scratch + z * plane_stride_, *const plane = to + plane_stride_;
+            if (blank(plane)) {
+                std::fill_n(to, shape_.y * shape_.x, 0.0f);
+                continue;
             }
+            forward_y(plane);
+            for (Index y = 0; y < y_.size(); y += lanes)
+                forward_x(plane + y * row_stride_, to + 2 * y * shape_.x);
         }
     }
+    void convolve_along_z(float* scratch) const {
+        for (Index at = 0; at < shape_.y * shape_.x; at += pair) {
+            const FftLines lines = lines_along_z(scratch + at);
+            const float* const spectrum = spectrum_.data() + at * shape_.z;
+            // Large tiles outgrow the caches, so each transform hides the wait for what follows it.
+            prefetch_lines(spectrum, pair * shape_.z / tile_lanes, tile_lanes);
+            z_.forward(lines);
+            multiply(lines, shape_.z, spectrum);
+            for (Index next = round_up(at, tile_lanes); next < at + pair; next += tile_lanes)
+                prefetch_lines(scratch + next + 2 * tile_lanes, shape_.z, plane_stride_);
+            z_.inverse(lines);
+        }
+    }
+    bool blank(const float* plane) const {
+        for (Index i = 0; i < plane_stride_; i += lanes)
+            if (simd::any(simd::load(plane + i) != 0.0f)) return false;
+        return true;
+    }
+
+    FftLines lines_along_y(float* top) const { return {top, top + half_, row_stride_}; }
+    FftLines lines_along_z(float* front) const { return {front, front + lanes, plane_stride_}; }
+
     void forward_y(float* plane) const {
-        for (Index x = 0; x < shape_.x; x += lanes) y_.forward(lines_at(plane + x, row_stride_));
+        for (Index x = 0; x < shape_.x; x += lanes) y_.forward(lines_along_y(plane + x));
     }
     void forward_x(const float* rows, float* line) const {
         for (Index x = 0; x < shape_.x; x += lanes) {
-            simd::transpose(rows + x, row_stride_, line + 2 * lanes * x, 2 * lanes);
-            simd::transpose(rows + half_ + x, row_stride_, line + 2 * lanes * x + lanes, 2 * lanes);
+            simd::transpose(rows + x, row_stride_, line + x * pair, pair);
+            simd::transpose(rows + half_ + x, row_stride_, line + x * pair + lanes, pair);
         }
-        x_.forward({line, line + lanes, 2 * lanes});
+        x_.forward({line, line + lanes, pair});
     }
-    void multiply(float* line, const float* spectrum) const {
-        for (Index i = 0, end = line_floats(); i < end; i += 2 * lanes) {
+    static void multiply(FftLines lines, Index size, const float* spectrum) {
+        for (Index i = 0; i < size; ++i, spectrum += pair) {
+            float *const re = lines.re + i * lines.stride, *const im = lines.im + i * lines.stride;
             const ComplexLanes product =
-                ComplexLanes{simd::load(line + i), simd::load(line + i + lanes)} *
-                ComplexLanes{simd::load(spectrum + i), simd::load(spectrum + i + lanes)};
-            simd::store(line + i, product.re);
-            simd::store(line + i + lanes, product.im);
+                ComplexLanes{simd::load(re), simd::load(im)} *
+                ComplexLanes{simd::load(spectrum), simd::load(spectrum + lanes)};
+            simd::store(re, product.re);
+            simd::store(im, product.im);
         }
     }
-    void inverse_x(float* line, float* rows, Index first_x, Index end_x) const {
-        x_.inverse({line, line + lanes, 2 * lanes});
-        for (Index x = first_x; x < end_x; x += lanes) {
-            simd::transpose(line + 2 * lanes * x, 2 * lanes, rows + x, row_stride_);
-            simd::transpose(line + 2 * lanes * x + lanes, 2 * lanes, rows + half_ + x, row_stride_);
+    void inverse_x(float* line, float* rows, const Box& wanted) const {
+        x_.inverse({line, line + lanes, pair});
+        for (Index x = wanted.begin.x / lanes * lanes; x < wanted.end.x; x += lanes) {
+            simd::transpose(line + x * pair, pair, rows + x, row_stride_);
+            simd::transpose(line + x * pair + lanes, pair, rows + half_ + x, row_stride_);
         }
+    }
+    void finish_plane(float* plane, const Box& wanted, View<float> out) const {
+        for (Index x = wanted.begin.x / lanes * lanes; x < wanted.end.x; x += lanes)
+            y_.inverse(lines_along_y(plane + x));
+        out.assign({plane + wanted.begin.y * row_stride_ + wanted.begin.x, out.shape(), row_stride_,
+                    plane_stride_});
     }
 
     Index3 shape_;
     Index row_stride_, plane_stride_;
+    Index half_;  ///< From a real part to its imaginary part, in a plane that is not transposed.
     FftPlan z_, y_, x_;
-    Index half_;  ///< From a real part to its imaginary part.
     AlignedFloats spectrum_;
 };
 
@@ -151,7 +181,7 @@ struct TileSide {
 
 inline std::vector<TileSide> tile_sides(Index kernel, Index region, Index multiple) {
     std::vector<TileSide> sides;
-    const Index longest = std::clamp<Index>(8 * kernel, 512, 2 * limits::side);
+    const Index longest = std::clamp<Index>(8 * kernel, 512, limits::side * multiple);
     for (Index size = kernel; size <= longest; ++size) {
         size = multiple * fft_size(ceil_div(size, multiple));
         double cost = 0;
@@ -165,10 +195,8 @@ inline std::vector<TileSide> tile_sides(Index kernel, Index region, Index multip
 /// The tile shape that should convolve a region of `shape` soonest. It decides the result's bits,
 /// so nothing about this machine enters: the costs are a fixed fit to timings.
 inline Index3 choose_tile(const Index3& kernel, const Index3& shape) {
-    const bool flat = kernel.z == 1;
-    const auto depths = flat ? std::vector<TileSide>{{1, static_cast<double>(shape.z), 0}}
-                             : tile_sides(kernel.z, shape.z, 2);
-    const auto heights = tile_sides(kernel.y, shape.y, flat ? 2 * tile_lanes : tile_lanes);
+    const auto depths = tile_sides(kernel.z, shape.z, 1);
+    const auto heights = tile_sides(kernel.y, shape.y, 2 * tile_lanes);
     const auto widths = tile_sides(kernel.x, shape.x, tile_lanes);
     Index3 best;
     double least = std::numeric_limits<double>::infinity();

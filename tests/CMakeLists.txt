@@ -53,6 +53,6 @@ endforeach()
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/*.hpp")
 add_subdirectory(structure)
-if(FAUXSCOPE_PORTABILITY_TESTS AND EXISTS "${PROJECT_SOURCE_DIR}/include/fauxscope/fauxscope.hpp")
+if(FAUXSCOPE_PORTABILITY_TESTS)
     add_subdirectory(portability)
 endif()

@@ -27,13 +27,11 @@ function(build_as_user name source compiler)
 endfunction()
 
 set(drop_in "${PROJECT_SOURCE_DIR}/demo/examples/drop_in.cpp")
-if(EXISTS "${drop_in}")
-    build_as_user(drop_in_gcc "${drop_in}" "${FAUXSCOPE_GCC}" -O2)
-    build_as_user(drop_in_clang "${drop_in}" "${FAUXSCOPE_CLANG}" -O2)
-    foreach(name IN ITEMS drop_in_gcc drop_in_clang)
-        fauxscope_add_test(${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}")
-    endforeach()
-endif()
+build_as_user(drop_in_gcc "${drop_in}" "${FAUXSCOPE_GCC}" -O2)
+build_as_user(drop_in_clang "${drop_in}" "${FAUXSCOPE_CLANG}" -O2)
+foreach(name IN ITEMS drop_in_gcc drop_in_clang)
+    fauxscope_add_test(${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+endforeach()
 
 # Each build must print what the one with our own flags does.
 function(check_same_bits variant compiler)

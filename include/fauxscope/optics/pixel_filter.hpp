@@ -3,7 +3,7 @@
 #include <numbers>
 #include <vector>
 
-#include <fauxscope/imgproc/rows.hpp>
+#include <fauxscope/imgproc/gaussian.hpp>
 #include <fauxscope/math/elementary.hpp>
 #include <fauxscope/math/pointwise.hpp>
 #include <fauxscope/math/transpose.hpp>
@@ -31,47 +31,28 @@ struct Sampling {
 
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
-/// Along one axis: how much a fine cell adds to a pixel's mean after Gaussian blur.
-class CellWeight {
-public:
-    /// A cell is a box, which blurs too, so the Gaussian is narrowed to keep the variance right.
-    CellWeight(double sigma, double cell, double pixel)
-        : sigma_(std::sqrt(std::max(0.0, sigma * sigma - cell * cell / 12))),
-          cell_(cell),
-          pixel_(pixel) {}
+/// The unit Gaussian of `sigma`, integrated twice.
+inline double gaussian_ramp(double x, double sigma) {
+    if (sigma == 0) return std::max(x, 0.0);
+    const double u = x / (sigma * std::numbers::sqrt2);
+    return x * 0.5 * (1 + math::erf(u)) +
+           sigma * math::exp(-u * u) * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
+}
 
-    /// The distance between centres past which the weight is dropped.
-    double reach() const { return (cell_ + pixel_) / 2 + 3.75 * sigma_ - 1e-6 * cell_; }
-    double operator()(double distance) const {
-        const double d = -std::abs(distance), wide = (pixel_ + cell_) / 2,
-                     narrow = (pixel_ - cell_) / 2;
-        return (ramp(d + wide) - ramp(d + narrow) - ramp(d - narrow) + ramp(d - wide)) / pixel_;
-    }
-
-private:
-    /// The Gaussian integrated twice.
-    double ramp(double x) const {
-        if (sigma_ == 0) return std::max(x, 0.0);
-        const double u = x / (sigma_ * std::numbers::sqrt2);
-        return x * 0.5 * (1 + math::erf(u)) +
-               sigma_ * math::exp(-u * u) * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
-    }
-
-    double sigma_, cell_, pixel_;
-};
-
-/// The weights of a pixel's `n` cells and of as many as count on each side, summing to 1.
+/// How much each of a pixel's `n` cells, and of as many as count on each side, adds to its mean
+/// after Gaussian blur. Unlike a sampled Gaussian, this holds for a σ far below a cell.
 inline std::vector<float> cell_taps(double sigma_cells, Index n) {
-    const CellWeight weight(sigma_cells, 1, static_cast<double>(n));
-    const double middle = static_cast<double>(n - 1) / 2;
-    const auto halo = static_cast<Index>(weight.reach() - middle);
-    std::vector<double> exact;
-    double sum = 0;
-    for (Index i = -halo; i < n + halo; ++i) sum += exact.emplace_back(weight(i - middle));
-    std::vector<float> taps;
-    taps.reserve(exact.size());
-    for (const double tap : exact) taps.push_back(static_cast<float>(tap / sum));
-    return taps;
+    // A cell is a box, which blurs too, so the Gaussian is narrowed to keep the variance right.
+    const double sigma = std::sqrt(std::max(0.0, sigma_cells * sigma_cells - 1.0 / 12));
+    const auto halo = static_cast<Index>(std::ceil(3.75 * sigma));
+    const auto ramp = [sigma](Index x) { return gaussian_ramp(static_cast<double>(x), sigma); };
+    // The tails are cut, so the taps that any one cell meets are scaled to keep all of its light.
+    std::vector<double> exact, sums(n);
+    for (Index i = -halo; i < n + halo; ++i)
+        sums[(i + halo) % n] +=
+            exact.emplace_back(ramp(i + 1) - ramp(i) - ramp(i + 1 - n) + ramp(i - n));
+    for (Index k = 0; k < std::ssize(exact); ++k) exact[k] /= sums[k % n] * n;
+    return {exact.begin(), exact.end()};
 }
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
@@ -86,7 +67,7 @@ public:
     PixelFilter(const Sampling& sampling, const Vec3& sigma_um)
         : sampling_(sampling),
           fine_(sampling.fine()),
-          along_z_(sigma_um.z, fine_.step_um.z, sampling.pixels.step_um.z),
+          z_taps_(gaussian_taps(sampling.flat() ? 0 : sigma_um.z / fine_.step_um.z)),
           y_taps_(detail::cell_taps(sigma_um.y / fine_.step_um.y, sampling.oversampling)),
           x_taps_(detail::cell_taps(sigma_um.x / fine_.step_um.x, sampling.oversampling)) {}
 
@@ -95,12 +76,8 @@ public:
         const Index n = sampling_.oversampling;
         const Index3 halo{0, (std::ssize(y_taps_) - n) / 2, (std::ssize(x_taps_) - n) / 2};
         Box box = Box{region.begin * n, region.end * n}.grown(halo);
-        Box planes{{0, 0, 0}, {1, 0, 0}};
-        if (!sampling_.flat())
-            planes =
-                fine_.points_in(sampling_.pixels.bounds_um(region).grown({along_z_.reach(), 0, 0}));
-        box.begin.z = planes.begin.z;
-        box.end.z = planes.end.z;
+        box.begin.z = sampling_.flat() ? 0 : cells_in(region.begin.z).first - z_halo();
+        box.end.z = sampling_.flat() ? 1 : cells_in(region.end.z - 1).second + z_halo();
         return box;
     }
 
@@ -138,17 +115,30 @@ private:
         float weight;
     };
 
+    Index z_halo() const { return std::ssize(z_taps_) / 2; }
+    /// The top face of plane `z`, in fine cells from that of plane 0. They need not divide evenly.
+    double face(Index z) const { return z * sampling_.pixels.step_um.z / fine_.step_um.z; }
+    /// The first fine plane that plane `z` covers, and one past the last.
+    std::pair<Index, Index> cells_in(Index z) const {
+        return {static_cast<Index>(std::floor(face(z) + 1e-6)),
+                static_cast<Index>(std::ceil(face(z + 1) - 1e-6))};
+    }
+
+    /// The planes of `region` that the light of a fine plane blurs into, with its share in each.
     std::vector<Target> planes_reached(Index fine_z, double weight, const Box& region) const {
         if (sampling_.flat()) return {{0, static_cast<float>(weight)}};
         std::vector<Target> targets;
-        const Vec3 source = fine_.position_um({fine_z, 0, 0});
-        const Box near =
-            sampling_.pixels.points_in(Bounds{source, source}.grown({along_z_.reach(), 0, 0}));
-        for (Index z = std::max(near.begin.z, region.begin.z);
-             z < std::min(near.end.z, region.end.z); ++z) {
-            const double distance = sampling_.pixels.position_um({z, 0, 0}).z - source.z;
-            targets.push_back(
-                {z - region.begin.z, static_cast<float>(weight * along_z_(distance))});
+        const auto first = static_cast<Index>(std::floor((fine_z - z_halo()) / face(1))) - 1;
+        for (Index z = std::max(first, region.begin.z); z < region.end.z; ++z) {
+            const auto [begin, end] = cells_in(z);
+            if (begin > fine_z + z_halo()) break;
+            double sum = 0;
+            for (Index k = std::max(begin, fine_z - z_halo());
+                 k < std::min(end, fine_z + z_halo() + 1); ++k)
+                sum += z_taps_[k - fine_z + z_halo()] *
+                       (std::min(k + 1.0, face(z + 1)) - std::max<double>(k, face(z)));
+            if (sum > 0)
+                targets.push_back({z - region.begin.z, static_cast<float>(weight * sum / face(1))});
         }
         return targets;
     }
@@ -175,8 +165,7 @@ private:
 
     Sampling sampling_;
     Lattice fine_;
-    detail::CellWeight along_z_;
-    std::vector<float> y_taps_, x_taps_;
+    std::vector<float> z_taps_, y_taps_, x_taps_;
 };
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA

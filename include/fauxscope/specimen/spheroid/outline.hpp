@@ -20,14 +20,23 @@ inline Volume<std::uint8_t> mask_above(View<const float> values, double level) {
 }
 
 /// The outline of the culture in a real stack, by the steps of Bruch et al. 2023: smooth, keep
-/// what is above the mean, open, keep the largest part, fill its holes and close. Their sizes in
+/// what is bright, open, keep the largest part, fill its holes and close. Their sizes in
 /// voxels are here in nucleus diameters, so that they suit any magnification.
 inline Volume<std::uint8_t> spheroid_mask(View<const float> stack, const Vec3& voxel_um,
                                           double nucleus_um) {
     const Vec3 nucleus = Vec3::all(nucleus_um) / voxel_um;
     Volume<float> smooth(stack);
     gaussian_blur(smooth, smooth, nucleus * 0.5);
-    const auto bright = mask_above(smooth, mean(std::span<const float>(smooth.values())));
+    // The mean alone, as in the paper, falls to the haze where the culture is small in its field.
+    double level = mean(std::span<const float>(smooth.values()));
+    for (int round = 0; round < 3; ++round) {
+        std::vector<float> above, below;
+        for (const float value : smooth.values()) (value > level ? above : below).push_back(value);
+        if (above.empty() || below.empty()) break;
+        level = std::max(level, 0.6 * median(std::span<const float>(below)) +
+                                    0.4 * median(std::span<const float>(above)));
+    }
+    const auto bright = mask_above(smooth, level);
     const auto solid = fill_holes(largest_component(opening(bright, nucleus * 0.2)));
     return fill_holes(closing(solid, nucleus));
 }

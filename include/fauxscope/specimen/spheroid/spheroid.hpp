@@ -38,6 +38,7 @@ inline TissueRoom tissue_room(const SmoothField& inside_um, const Bounds& window
         volume_um3 += size.product();
         if (size.product() > 0) held = held | Box{p, p + Index3::all(1)};
     });
+    if (held.empty()) return {window, 0};
     Bounds bounds = lattice.bounds_um(held).grown(lattice.step_um);
     for (int axis = 0; axis < 3; ++axis) {
         if (held.begin[axis] == 0 || bounds.low[axis] < window.low[axis])

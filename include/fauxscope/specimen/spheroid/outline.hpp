@@ -38,7 +38,16 @@ inline Volume<std::uint8_t> spheroid_mask(View<const float> stack, const Vec3& v
     }
     const auto bright = mask_above(smooth, level);
     const auto solid = fill_holes(largest_component(opening(bright, nucleus * 0.2)));
-    return fill_holes(closing(solid, nucleus));
+    // Without a margin, closing would join the culture to any face of the stack that is near it.
+    const Box padded = solid.box().grown(nucleus.as<Index>() + Index3::all(1));
+    Volume<std::uint8_t> wide(padded.shape());
+    for_each_voxel(padded, [&](const Index3& p) {
+        Index3 nearest;
+        for (int axis = 0; axis < 3; ++axis)
+            nearest[axis] = border_index(p[axis], solid.shape()[axis], Border::nearest);
+        wide[p - padded.begin] = solid[nearest];
+    });
+    return fill_holes(closing(wide, nucleus).view().crop(solid.box().from(padded.begin)));
 }
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA

@@ -29,9 +29,11 @@ inline Sampling choose_sampling(const Recipe& recipe, const std::vector<ChannelM
             const Vec3 sigma =
                 gaussian_psf_sigma_um(recipe, psf.file ? PsfParams{} : psf, mix.light);
             const Vec3 widest = sigma * Vec3{1.3, 2, 2};
-            for (int axis = 0; axis < 3; ++axis)
-                needed[axis] = std::max(
-                    needed[axis], std::ceil(voxel[axis] / std::max(widest[axis], voxel[axis] / 4)));
+            for (int axis = 0; axis < 3; ++axis) {
+                const double step =
+                    std::max({widest[axis], voxel[axis] / 4, recipe.sampling.detail_um[axis]});
+                needed[axis] = std::max(needed[axis], std::ceil(voxel[axis] / step));
+            }
         }
     }
     Sampling sampling{recipe.image.lattice(), recipe.sampling.oversampling,

@@ -48,6 +48,7 @@ struct TimeParams {
 struct SamplingParams {
     Index oversampling = 0;
     double z_step_um = 0;
+    Vec3 detail_um{};
 
     static void fields(auto&& visit) {
         using P = SamplingParams;
@@ -62,6 +63,11 @@ struct SamplingParams {
                   "µm",
                   {0, 100},
                   "Distance between sampled planes of the specimen; 0 takes what the PSF needs."});
+        visit(&P::detail_um, Field{"detail_um",
+                                   "µm",
+                                   {0, 100},
+                                   "Voxel size of learned textures. Where the two above are 0, "
+                                   "samples need lie no closer than this."});
     }
 };
 

@@ -82,7 +82,10 @@ public:
                 });
                 const auto paint = [&](auto old, auto share, auto stored, auto own) {
                     const simd::Floats outside = old + variant.raw_density(stored) * spill;
-                    return outside + (own * brightness_ - outside) * share;
+                    // Blurred light adds up, so a real nucleus keeps the glow and halos that were
+                    // there, though not the body of one that it displaces.
+                    const simd::Floats kept = simd::min(old, own * (0.3f * spill));
+                    return outside + (own * brightness_ + kept - outside) * share;
                 };
                 batch.write(dyes[0], paint, cover, level, density);
             });

@@ -53,6 +53,14 @@ TEST_CASE("each format gives the same picture, but JPEG gives no labels") {
     }
 }
 
+TEST_CASE("a JPEG with an overlong Huffman table never reaches the decoder") {
+    const ScratchFolder folder;
+    std::string bytes = encodings(folder)[2];
+    bytes[bytes.find("\xff\xc4") + 20] = '\xff';
+    write_file(folder / "a", bytes);
+    CHECK_THROWS_WITH_AS(read_stored(folder / "a"), doctest::Contains("Huffman"), FileError);
+}
+
 TEST_CASE("a file that is cut off anywhere is refused") {
     const ScratchFolder folder;
     for (const std::string& bytes : encodings(folder)) {

@@ -122,6 +122,9 @@ TEST_CASE("descriptions give the pages their axes") {
     CHECK_THROWS_WITH(read(ome("XYZZT", "")), Contains("DimensionOrder"));
     CHECK(read(R"({"shape": [2, 3, 1, 2], "axes": "TCYX"})").view(1, 1)(0, 0, 0) == 4);
     CHECK_THROWS_WITH(read(R"({"shape": [2, 3, 1, 2]})"), Contains("which of its axes"));
+
+    write_pages<std::uint8_t>(folder / "a.tif", R"({"shape": [3, 1, 2], "truncated": true})", {0});
+    CHECK(read_image(folder / "a.tif").shape() == Index3{3, 1, 2});
 }
 
 TEST_CASE("NumPy's 64-bit labels and half floats are read") {

@@ -11,6 +11,7 @@
 #include <fauxscope/io/labelled_image.hpp>
 #include <fauxscope/io/pairing.hpp>
 
+FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// The entries of a folder, or `path` itself if it is a file.
@@ -120,3 +121,4 @@ inline LabelledSet read_labelled(const std::filesystem::path& images,
 }
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

@@ -16,6 +16,7 @@
 #include <fauxscope/core/image.hpp>
 #include <fauxscope/io/file.hpp>
 
+FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// The bytes of a PNG file for one plane of grey, grey and alpha, RGB or RGBA.
@@ -59,3 +60,4 @@ inline void write_png(const std::filesystem::path& path, const Image<std::uint8_
 }
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

@@ -11,6 +11,7 @@
 #include <fauxscope/io/image_summary.hpp>
 #include <fauxscope/io/interpret.hpp>
 
+FAUXSCOPE_EXACT_BEGIN
 /// Needs libtiff 4.5, libpng, pugixml, stb and nlohmann/json. Each function throws `FileError` or
 /// `LimitError`, naming the file and the cause.
 namespace fauxscope::inline FAUXSCOPE_ISA {
@@ -41,3 +42,4 @@ inline Image<Label> read_labels(const std::filesystem::path& path) {
 }
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

@@ -2,8 +2,10 @@
 
 #include <png.h>
 
+#include <algorithm>
 #include <bit>
 #include <csetjmp>
+#include <cstdlib>
 #include <cstring>
 #include <limits>
 #include <memory>
@@ -17,11 +19,16 @@
 #define STBI_ONLY_BMP
 #define STBI_NO_STDIO
 #define STBI_NO_LINEAR
+// Zeroed, because a damaged JPEG file can use a table that it never defined.
+#define STBI_MALLOC(size) std::calloc(1, size)
+#define STBI_REALLOC std::realloc
+#define STBI_FREE std::free
 #include <stb/stb_image.h>
 #undef STB_IMAGE_IMPLEMENTATION
 
 #include <fauxscope/io/stored_image.hpp>
 
+FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// A picture of one to four samples, without its values.
@@ -111,10 +118,31 @@ private:
     png_infop info_;
 };
 
-/// stb_image fills the rest of a cut-off file with zeros and reports no error.
-inline bool picture_is_whole(std::string_view bytes, const StoredImage& image) {
-    if (image.lossy)  // A JPEG's last scan is followed by an end marker.
-        return bytes.find("\xff\xd9", bytes.rfind("\xff\xda")) != std::string_view::npos;
+/// Walks a JPEG file's segments to its end marker. stb_image 2.27 overruns its arrays on a Huffman
+/// table of more than 256 codes, and may take a cut-off file for a whole one.
+inline void check_jpeg(std::string_view bytes, std::string_view name) {
+    const auto byte = [&](std::size_t at) -> std::size_t {
+        if (at >= bytes.size()) throw damaged_file(name, "it ends too early");
+        return static_cast<unsigned char>(bytes[at]);
+    };
+    for (std::size_t at = 2;;) {
+        while (byte(at) != 0xff) ++at;
+        const std::size_t marker = byte(++at);
+        if (marker == 0xd9) return;
+        if (marker == 0 || marker == 0xff || (marker >= 0xd0 && marker <= 0xd7)) continue;
+        const std::size_t end = at + 1 + byte(at + 1) * 256 + byte(at + 2);
+        for (at += 3; marker == 0xc4 && at < end;) {
+            std::size_t codes = 0;
+            for (std::size_t length = 1; length <= 16; ++length) codes += byte(at + length);
+            if (codes > 256) throw damaged_file(name, "a Huffman table is too long");
+            at += 17 + codes;
+        }
+        at = std::max(at, end);
+    }
+}
+
+/// stb_image fills the rest of a cut-off BMP file with zeros and reports no error.
+inline bool bmp_is_whole(std::string_view bytes, const StoredImage& image) {
     const auto field = [&](std::size_t at, int size) {
         Index value = 0;
         for (int i = 0; i < size && at + i < bytes.size(); ++i)
@@ -130,14 +158,16 @@ inline bool picture_is_whole(std::string_view bytes, const StoredImage& image) {
 inline StoredImage decode_jpeg_or_bmp(std::string_view bytes, const std::string& name) {
     const auto* const data = reinterpret_cast<const stbi_uc*>(bytes.data());
     const auto size = static_cast<int>(bytes.size());
+    const bool jpeg = !bytes.starts_with("BM");
+    if (jpeg) check_jpeg(bytes, name);
     int width = 0, height = 0, samples = 0;
     if (stbi_info_from_memory(data, size, &width, &height, &samples) == 0)
         throw damaged_file(name, "its header is broken, or of a rare kind");
     // A BMP file that is stored from the top has a negative height.
     StoredImage image =
         describe_picture(name, std::abs(Index{height}), width, samples, PixelType::uint8);
-    image.lossy = !bytes.starts_with("BM");
-    if (!picture_is_whole(bytes, image)) throw damaged_file(name, "it ends too early");
+    image.lossy = jpeg;
+    if (!jpeg && !bmp_is_whole(bytes, image)) throw damaged_file(name, "it ends too early");
     int stored_samples = 0;
     const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
         stbi_load_from_memory(data, size, &width, &height, &stored_samples, samples),
@@ -148,3 +178,4 @@ inline StoredImage decode_jpeg_or_bmp(std::string_view bytes, const std::string&
 }
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

@@ -10,6 +10,7 @@
 #include <fauxscope/ext/tiff_pages.hpp>
 #include <fauxscope/io/file.hpp>
 
+FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 inline void set_tiff_type(StoredImage& image, const TiffPageFormat& page) {
@@ -43,7 +44,7 @@ inline StoredImage describe_tiff_page(const TiffPages& tiff, const std::string& 
     set_tiff_type(image, page);
     const auto photometric = tiff.tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC);
     image.rgb = photometric == PHOTOMETRIC_RGB || photometric == PHOTOMETRIC_YCBCR;
-    image.lossy = tiff.tag<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_JPEG;
+    image.lossy = tiff.compression() == COMPRESSION_JPEG;
     std::uint16_t extras = 0;
     const std::uint16_t* kinds = nullptr;
     TIFFGetField(tiff.handle(), TIFFTAG_EXTRASAMPLES, &extras, &kinds);
@@ -83,12 +84,12 @@ inline StoredImage read_tiff(const std::filesystem::path& path) {
                                                 tiff.tag<float>(TIFFTAG_XRESOLUTION));
     if (!description)
         description = parse_ome_description(text, pages, tiff.format().samples, image.name, planes);
-    if (!description) description = parse_tifffile_description(text, pages);
+    if (!description) description = parse_tifffile_description(text, pages, image.size());
     if (!description) description.emplace();
-    const bool one_directory =
-        pages == 1 && description->pages() > 1 && TIFFIsTiled(tiff.handle()) == 0 &&
-        tiff.format().bits == 8 * bytes_per_pixel(image.type) &&
-        tiff.tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE;
+    const bool one_directory = pages == 1 && description->pages() > 1 &&
+                               TIFFIsTiled(tiff.handle()) == 0 &&
+                               tiff.format().bits == 8 * bytes_per_pixel(image.type) &&
+                               tiff.compression() == COMPRESSION_NONE;
     // Programs that crop or split a stack often copy its description unchanged.
     if (!one_directory && description->pages() != pages) description->axes = {{'I', pages}};
     stack_pages(image, *description);
@@ -107,3 +108,4 @@ inline StoredImage read_tiff(const std::filesystem::path& path) {
 }
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

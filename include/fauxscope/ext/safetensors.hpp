@@ -29,6 +29,7 @@ struct TensorFile {
 
 }  // namespace fauxscope
 
+FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 static_assert(std::endian::native == std::endian::little);
@@ -191,3 +192,4 @@ inline void write_safetensors(const std::filesystem::path& path, const TensorFil
 }
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

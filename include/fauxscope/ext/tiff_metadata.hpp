@@ -96,11 +96,17 @@ inline std::optional<TiffDescription> parse_ome_description(std::string_view tex
 /// Reads the shape and axes that Python's tifffile writes; nothing if `text` is not that, or tells
 /// of other pages than the file has.
 inline std::optional<TiffDescription> parse_tifffile_description(std::string_view text,
-                                                                 Index pages) {
+                                                                 double pages, double page_values) {
     constexpr std::size_t max_bytes = 1 << 20;
     if (!text.starts_with("{\"") || text.size() > max_bytes) return std::nullopt;
     const auto json = nlohmann::json::parse(text, nullptr, false);
     if (!json.contains("shape") || !json["shape"].is_array()) return std::nullopt;
+    if (json.contains("truncated")) {  // One directory stands for all pages.
+        pages = 1;
+        for (const auto& length : json["shape"])
+            pages *= length.is_number() ? length.get<double>() : 0;
+        pages /= page_values;
+    }
     const bool named = json.contains("axes") && json["axes"].is_string();
     const std::string letters = named ? lower_case(json["axes"].get<std::string>()) : "";
     TiffDescription description;

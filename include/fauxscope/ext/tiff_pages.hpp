@@ -15,6 +15,7 @@
 
 #include <fauxscope/io/stored_image.hpp>
 
+FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// How one page stores its pixels.
@@ -97,6 +98,8 @@ public:
         return fallback;
     }
 
+    int compression() const { return tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE); }
+
     TiffPageFormat format() const {
         const Index samples = tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL, 1);
         const int kind = tag<std::uint16_t>(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
@@ -140,14 +143,15 @@ public:
         prepare_codec();
         const bool tiled = TIFFIsTiled(handle()) != 0;
         const Index width = tiled ? tag<std::uint32_t>(TIFFTAG_TILEWIDTH) : page.width;
-        const Index height =
-            tiled ? tag<std::uint32_t>(TIFFTAG_TILELENGTH)
-                  : std::min<Index>(tag(TIFFTAG_ROWSPERSTRIP, ~std::uint32_t{0}), page.height);
+        const Index height = std::min<Index>(
+            tag(tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, ~std::uint32_t{0}), page.height);
         if (width < 1 || height < 1) throw damaged_file(name_, "its strips or tiles are empty");
         const Index samples = page.planar ? 1 : page.samples;
         const Index pixel_bytes = samples * bytes_per_pixel(image.type);
         const Index row_bytes = ceil_div(width * samples * page.bits, 8);
         require_memory(static_cast<double>(row_bytes) * height, concat("A tile of ", name_));
+        if (compression() == COMPRESSION_NONE && row_bytes * height > file_bytes_)
+            throw damaged_file(name_, "it is shorter than its pixels");
         const std::unique_ptr<char[]> block(new char[row_bytes * height]);
         const auto read = tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
         const Index3 blocks{page.samples / samples, ceil_div(page.height, height),
@@ -187,11 +191,11 @@ private:
     }
 
     void prepare_codec() const {
-        const auto compression = tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE);
         const bool luma = tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR;
-        if (TIFFIsCODECConfigured(compression) == 0 || (luma && compression != COMPRESSION_JPEG))
+        if (TIFFIsCODECConfigured(compression()) == 0 ||
+            (luma && compression() != COMPRESSION_JPEG))
             throw FileError(concat(name_, " uses an encoding that fauxscope does not read (TIFF ",
-                                   "compression ", compression, luma ? ", YCbCr" : "",
+                                   "compression ", compression(), luma ? ", YCbCr" : "",
                                    "). Open it in Fiji and save it as TIFF."));
         if (luma) TIFFSetField(handle(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
     }
@@ -202,3 +206,4 @@ private:
 };
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

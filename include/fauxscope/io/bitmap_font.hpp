@@ -5,6 +5,7 @@
 
 #include <fauxscope/io/display.hpp>
 
+FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// Writes the few letters that a preview needs, in cells of 6 by 9 dots of `size` pixels, from the
@@ -37,3 +38,4 @@ inline void draw_caption(View<Rgb> pixels, Index3 at, std::string_view text, Ind
 }
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

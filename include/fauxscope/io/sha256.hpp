@@ -8,10 +8,11 @@
 
 #include <fauxscope/core/config.hpp>
 
+FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
-/// One 64-byte block, as in FIPS 180-4, section 6.2.2.
-inline void sha256_block(std::array<std::uint32_t, 8>& state, const char* block) {
+/// The first 64 bytes of `block`, as in FIPS 180-4, section 6.2.2.
+inline void sha256_block(std::array<std::uint32_t, 8>& state, std::string_view block) {
     static constexpr std::uint32_t constants[] = {
         0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4,
         0xab1c5ed5, 0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe,
@@ -25,7 +26,7 @@ inline void sha256_block(std::array<std::uint32_t, 8>& state, const char* block)
         0xc67178f2};
     std::array<std::uint32_t, 64> words{};
     for (int i = 0; i < 16; ++i) {
-        const auto* const at = reinterpret_cast<const unsigned char*>(block) + 4 * i;
+        const auto* const at = reinterpret_cast<const unsigned char*>(&block[0]) + 4 * i;
         words[i] = std::uint32_t{at[0]} << 24 | at[1] << 16 | at[2] << 8 | at[3];
     }
     for (int i = 16; i < 64; ++i) {
@@ -56,11 +57,12 @@ inline std::string sha256_hex(std::string_view bytes) {
     std::array<std::uint32_t, 8> state{0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
                                        0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
     const std::uint64_t bits = std::uint64_t{8} * bytes.size();
-    for (; bytes.size() >= 64; bytes.remove_prefix(64)) detail::sha256_block(state, bytes.data());
+    for (; bytes.size() >= 64; bytes.remove_prefix(64)) detail::sha256_block(state, bytes);
     std::string last = std::string(bytes) + '\x80';
     last.resize(last.size() <= 56 ? 56 : 120);
     for (int shift = 56; shift >= 0; shift -= 8) last += static_cast<char>(bits >> shift);
-    for (std::size_t at = 0; at < last.size(); at += 64) detail::sha256_block(state, &last[at]);
+    for (std::size_t at = 0; at < last.size(); at += 64)
+        detail::sha256_block(state, last.substr(at));
     std::string digits;
     for (const std::uint32_t word : state)
         for (int shift = 28; shift >= 0; shift -= 4)
@@ -69,3 +71,4 @@ inline std::string sha256_hex(std::string_view bytes) {
 }
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

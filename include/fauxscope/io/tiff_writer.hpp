@@ -88,7 +88,7 @@ private:
         Index stride;
     };
 
-    static const ImageInfo& writable(const std::filesystem::path& path, const ImageInfo& info) {
+    static ImageInfo writable(const std::filesystem::path& path, const ImageInfo& info) {
         const std::string start =
             concat("Cannot write ", path.string(), ": an image of ", info.frames, " frames, ",
                    info.channels, " channels and ", info.shape, " voxels ");

@@ -42,17 +42,15 @@ function(check_same_bits variant compiler)
         -P "${PROJECT_SOURCE_DIR}/cmake/same_output.cmake")
 endfunction()
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/same_bits.cpp")
-    add_executable(same_bits same_bits.cpp)
-    target_link_libraries(same_bits PRIVATE fauxscope_own)
-    check_same_bits(gcc "${FAUXSCOPE_GCC}" -O2)
-    check_same_bits(gcc_native "${FAUXSCOPE_GCC}" -O3 -march=native)
-    check_same_bits(gcc_avx2_sanitized "${FAUXSCOPE_GCC}" -O1 ${avx2}
-        -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-    check_same_bits(clang "${FAUXSCOPE_CLANG}" -O2)
-    check_same_bits(clang_native "${FAUXSCOPE_NEWER_CLANG}" -O2 -march=native)
-    check_same_bits(no_simd "${FAUXSCOPE_GCC}" -O1 -DFAUXSCOPE_NO_SIMD)
-endif()
+add_executable(same_bits same_bits.cpp)
+target_link_libraries(same_bits PRIVATE fauxscope_own)
+check_same_bits(gcc "${FAUXSCOPE_GCC}" -O2)
+check_same_bits(gcc_native "${FAUXSCOPE_GCC}" -O3 -march=native)
+check_same_bits(gcc_avx2_sanitized "${FAUXSCOPE_GCC}" -O1 ${avx2}
+    -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+check_same_bits(clang "${FAUXSCOPE_CLANG}" -O2)
+check_same_bits(clang_native "${FAUXSCOPE_NEWER_CLANG}" -O2 -march=native)
+check_same_bits(no_simd "${FAUXSCOPE_GCC}" -O1 -DFAUXSCOPE_NO_SIMD)
 
 # Unoptimised, so that no call is inlined and the linker must pick each function.
 add_executable(two_files two_files_main.cpp two_files_wide.cpp)

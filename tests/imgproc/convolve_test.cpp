@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <limits>
 
@@ -33,7 +32,8 @@ void check_against_direct(const Index3& shape, const Index3& kernel_shape, Borde
     convolve(image, kernel, out, border);
     double worst = 0;
     const auto compare = [&](const Index3& p) {
-        worst = std::max(worst, std::abs(out[p] - direct(image, kernel, border, p)));
+        const double error = std::abs(out[p] - direct(image, kernel, border, p));
+        if (std::isnan(error) || error > worst) worst = error;
     };
     constexpr Index budget = 500'000;
     if (image.size() * kernel.size() <= budget) {

@@ -81,8 +81,12 @@ inline AnyRecipe read_learned(const std::filesystem::path& path, const Model& mo
 }
 
 /// Throws `FileError` unless `write_learned` can write `path`, so that a caller can ask before the
-/// work. Only an earlier learned file may be replaced.
-inline void check_learned_path(const std::filesystem::path& path) {
+/// work. Only an earlier learned file may be replaced, and not `input`.
+inline void check_learned_path(const std::filesystem::path& path,
+                               const std::filesystem::path& input = {}) {
+    if (std::error_code missing; std::filesystem::equivalent(path, input, missing))
+        throw FileError(concat(path.string(), " is also an input, so it was left as it is. Choose ",
+                               "another name."));
     if (path.filename().empty())
         throw FileError(concat("'", path.string(), "' is not a file's name. Give one such as ",
                                "nuclei.safetensors."));

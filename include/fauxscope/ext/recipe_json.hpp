@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -11,6 +10,7 @@
 #include <vector>
 
 #include <fauxscope/ext/json.hpp>
+#include <fauxscope/ext/option_text.hpp>
 #include <fauxscope/io/file.hpp>
 #include <fauxscope/pipeline/model.hpp>
 #include <fauxscope/pipeline/render.hpp>
@@ -35,20 +35,6 @@ struct Config {
     std::optional<Outputs> outputs{};
     FlatJson settings{};
 };
-
-/// The number that all of `text` spells, in decimal digits. Throws `ParameterError`, calling it
-/// `key`, unless it is from `low` to `high`.
-inline std::uint64_t parse_whole(std::string_view text, std::string_view key, std::uint64_t low = 0,
-                                 std::uint64_t high = UINT64_MAX) {
-    text = trimmed(text);
-    std::uint64_t number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc{} || end != text.data() + text.size() || number < low || number > high)
-        throw ParameterError(concat(key, " is '", text.substr(0, 200),
-                                    "', but it must be a whole number from ", low, " to ", high,
-                                    "."));
-    return number;
-}
 
 /// The outputs in a list such as `clean,dyes`. Throws `ParameterError`, calling the list `key`.
 inline Outputs parse_outputs(std::string_view list, std::string_view key) {

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+/// What the command line said, as text, and the functions that act on it. Only main.cpp sees CLI11
+/// and only models.cpp compiles the models, so that a change rebuilds little.
+namespace cli {
+
+struct SimulateOptions {
+    std::string model, preset, learned, config, shape, seed, count, out;
+    std::string shard = "0/1", threads = "0";
+    std::vector<std::string> settings, write;
+};
+
+struct LearnOptions {
+    std::string model, images, labels, spacing_um, channel, learned, out;
+    std::string threads = "0";
+};
+
+struct ParamsOptions {
+    std::string model, preset;
+    bool json = false;
+};
+
+struct InfoOptions {
+    std::string file;
+    bool json = false;
+};
+
+void simulate(const SimulateOptions& options);
+void learn(const LearnOptions& options);
+void params(const ParamsOptions& options);
+void info(const InfoOptions& options);
+
+/// The models, each with its presets, for `--help`.
+std::string model_help();
+
+}  // namespace cli

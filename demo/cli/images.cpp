@@ -1,0 +1,61 @@
+#include "images.hpp"
+
+#include <fauxscope/ext/assets.hpp>
+#include <fauxscope/ext/labelled_files.hpp>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "models.hpp"
+
+namespace cli {
+namespace {
+
+/// Without `--labels`, they may lie beside the images.
+void require_labels(const LearnOptions& options) {
+    if (!options.labels.empty()) return;
+    std::vector<std::string> ignored;
+    fauxscope::find_images(options.images, ignored);
+    try {
+        fauxscope::find_pairs(options.images, {});
+    } catch (const fauxscope::FileError&) {
+        throw fauxscope::InputError(fauxscope::concat(
+            "Found no labels for ", options.images, ". Give a label image, or a folder of them, ",
+            "with --labels. Ten labelled objects can be enough."));
+    }
+}
+
+}  // namespace
+
+void load_images(const fauxscope::Settings& settings) { fauxscope::load_assets(settings); }
+
+void info(const InfoOptions& options) {
+    const fauxscope::ImageSummary summary = fauxscope::describe_image(options.file);
+    print(options.json ? fauxscope::to_json(summary) + "\n" : fauxscope::to_string(summary));
+}
+
+void learn(const LearnOptions& options) {
+    using namespace fauxscope;
+    const Model model = find_model(options.model);
+    if (!model.learns)
+        throw InputError(concat("The model ", model.name, " has nothing to learn from images."));
+    fauxscope::LearnOptions wanted;
+    if (!options.spacing_um.empty()) wanted.spacing_um = parse_spacing(options.spacing_um);
+    if (!options.channel.empty())
+        wanted.channel = parse_whole(options.channel, "--channel", 0, limits::side);
+    check_learned_path(options.out, options.learned);
+    AnyRecipe recipe =
+        options.learned.empty() ? model.preset() : read_learned(options.learned, model);
+    load_assets(recipe.settings());
+
+    require_labels(options);
+    const LabelledSet set = read_labelled(options.images, options.labels, wanted.channel);
+    print_notes(set.notes);
+    const LearnReport report = recipe.learn(set.images, wanted, Job(options.threads).executor());
+    write_learned(options.out, recipe);
+    for (const std::string& line : report.lines) print(line + "\n");
+    print(concat("Wrote ", options.out,
+                 ". It holds pieces of your images, so share it only as you ",
+                 "would share them.\n"));
+}
+
+}  // namespace cli

@@ -1,0 +1,164 @@
+#include <cstdio>
+#include <exception>
+#include <memory>
+#include <new>
+#include <string>
+
+#include <CLI/CLI.hpp>
+
+#include <fauxscope/core/config.hpp>
+#include <fauxscope/core/error.hpp>
+
+#include "commands.hpp"
+
+namespace {
+
+using fauxscope::concat;
+
+/// Adds a command that fills its own options and then calls `run`.
+template <class Options>
+std::pair<CLI::App&, Options&> add_command(CLI::App& app, const char* name, const char* help,
+                                           void (*run)(const Options&)) {
+    const auto options = std::make_shared<Options>();
+    CLI::App* const command = app.add_subcommand(name, help);
+    command->callback([options, run] { run(*options); });
+    return {*command, *options};
+}
+
+/// Values stay text for the library to read, whose errors give the range and the fix.
+template <class Text>
+CLI::Option* add(CLI::App& command, const char* name, const char* value, Text& text,
+                 const char* help) {
+    // An empty value is most often a shell variable that was never set.
+    const auto filled = [](const std::string& given) {
+        return std::string(given.empty() ? "its value is empty" : "");
+    };
+    return command.add_option(name, text, help)
+        ->option_text(value)
+        ->allow_extra_args(false)
+        ->check(filled);
+}
+
+void add_model(CLI::App& command, std::string& model, const char* examples) {
+    add(command, "MODEL", " ", model, "One of the models below")->required();
+    command.footer([examples] { return concat(cli::model_help(), "\nExamples:\n", examples); });
+}
+
+void add_threads(CLI::App& command, std::string& threads) {
+    add(command, "--threads", "N", threads, "Threads to use (default: one for each core)");
+}
+
+void add_simulate(CLI::App& app) {
+    const auto [command, options] =
+        add_command(app, "simulate", "Make images with exact labels", cli::simulate);
+    add_model(
+        command, options.model,
+        "  fauxscope simulate spheroid --out out/first\n"
+        "  fauxscope simulate spheroid --set nuclei.diameter_um=8..12 --count 20 --out out/b\n"
+        "  fauxscope simulate spheroid --config out/first/recipe.json --out out/again");
+    add(command, "--out", "DIR", options.out, "Folder to fill; the same command resumes in it")
+        ->required();
+    add(command, "--preset", "NAME", options.preset, "Start from a preset (default: the first)");
+    add(command, "--learned", "FILE", options.learned, "Start from a file of `fauxscope learn`");
+    add(command, "--config", "FILE", options.config, "Then apply a JSON recipe, or part of one");
+    add(command, "--set", "KEY=VALUE", options.settings,
+        "Then set a key of `fauxscope params`; repeatable.\nKEY=LOW..HIGH draws for each sample");
+    add(command, "--shape", "[Zx]YxX", options.shape, "Size of the image in voxels");
+    add(command, "--seed", "N", options.seed, "Random seed (default: the config's, or 0)");
+    add(command, "--count", "N", options.count, "Number of samples (default: the config's, or 1)");
+    add(command, "--write", "clean,dyes", options.write,
+        "Also write the image without noise, or the dyes");
+    add(command, "--shard", "I/N", options.shard, "Make only part I of N, counted from 0");
+    add_threads(command, options.threads);
+}
+
+void add_learn(CLI::App& app) {
+    const auto [command, options] =
+        add_command(app, "learn", "Fit a model to your own labelled images", cli::learn);
+    add_model(command, options.model,
+              "  fauxscope learn spheroid --images stacks --labels masks --out my.safetensors\n"
+              "  fauxscope simulate spheroid --learned my.safetensors --count 4 --out out/mine");
+    add(command, "--images", "PATH", options.images, "An image, or a folder of them")->required();
+    add(command, "--labels", "PATH", options.labels, "Their labels; folders pair by file stem");
+    add(command, "--out", "FILE", options.out, "The learned file to write")->required();
+    add(command, "--spacing-um", "[Z,]Y,X|S", options.spacing_um,
+        "Voxel size in µm (default: the files' own)");
+    add(command, "--channel", "N", options.channel, "Channel to learn from, counted from 0");
+    add(command, "--learned", "FILE", options.learned, "An earlier learned file to add to");
+    add_threads(command, options.threads);
+}
+
+void add_info(CLI::App& app) {
+    const auto [command, options] =
+        add_command(app, "info", "Show an image's axes, type, values and voxel size", cli::info);
+    add(command, "FILE", " ", options.file, "A TIFF, PNG, JPEG or BMP file")->required();
+    command.add_flag("--json", options.json, "Print JSON");
+    command.footer("Example:\n  fauxscope info out/first/images/0000.tif");
+}
+
+void add_params(CLI::App& app) {
+    const auto [command, options] =
+        add_command(app, "params", "List a model's parameters, with units and ranges", cli::params);
+    add_model(command, options.model, "  fauxscope params spheroid --preset paper");
+    add(command, "--preset", "NAME", options.preset, "Show this preset's values");
+    command.add_flag("--json", options.json, "Print JSON");
+}
+
+/// CLI11's message, or what a misspelt command or option is nearest to.
+std::string usage_error(const CLI::App& app, const CLI::ParseError& error) {
+    const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands()[0];
+    std::string message = concat(error.what(), ".");
+    if (const std::vector<std::string> extra = app.remaining(true); !extra.empty()) {
+        const std::string word = extra[0].substr(0, extra[0].find('='));
+        message = concat("'", word, "' is not expected here.");
+        std::vector<std::string> names;
+        for (const CLI::Option* option : command.get_options()) names.push_back(option->get_name());
+        for (const CLI::App* other : command.get_subcommands({}))
+            names.push_back(other->get_name());
+        const auto distance = [&](const std::string& name) {
+            return name.starts_with(word) ? 1 : fauxscope::edit_distance(word, name);
+        };
+        const std::string& nearest = *std::min_element(
+            names.begin(), names.end(),
+            [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
+        if (distance(nearest) <= 2) message += concat(" Did you mean '", nearest, "'?");
+    }
+    return concat(message, " See `fauxscope ", &command == &app ? "" : command.get_name() + " ",
+                  "--help`.");
+}
+
+int fail(int status, const std::string& message) {
+    std::fprintf(stderr, "fauxscope: %s\n", message.c_str());
+    return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    CLI::App app("Synthetic microscopy images with exact ground truth.", "fauxscope");
+    app.set_version_flag("--version", concat("fauxscope ", fauxscope::version));
+    app.require_subcommand(1);
+    add_simulate(app);
+    add_learn(app);
+    add_info(app);
+    add_params(app);
+    app.footer(
+        "Start with:\n  fauxscope simulate spheroid --out out/first\n"
+        "Each command has its own --help.");
+    try {
+        app.parse(argc, argv);
+        return 0;
+    } catch (const CLI::Success& request) {
+        return app.exit(request);
+    } catch (const CLI::ParseError& error) {
+        return fail(2, argc > 1 ? usage_error(app, error) : "Name a command.\n\n" + app.help());
+    } catch (const fauxscope::InputError& error) {
+        return fail(2, error.what());
+    } catch (const fauxscope::Cancelled&) {
+        return fail(1, "Stopped. Finished files are kept; the same command makes the rest.");
+    } catch (const std::bad_alloc&) {
+        return fail(1, "Out of memory. Use fewer --threads, or smaller images.");
+    } catch (const std::exception& error) {
+        return fail(1, error.what());
+    }
+}

@@ -1,0 +1,43 @@
+#include <fauxscope/ext/dataset.hpp>
+#include <fauxscope/ext/dataset_request.hpp>
+#include <fauxscope/ext/parameter_list.hpp>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "images.hpp"
+#include "models.hpp"
+
+namespace cli {
+namespace {
+
+std::string summary(const fauxscope::DatasetReport& report, const std::string& folder) {
+    using fauxscope::concat;
+    const std::string skipped =
+        concat("; ", report.skipped, report.skipped == 1 ? " was" : " were", " already there");
+    return concat("Wrote ", report.made, report.made == 1 ? " sample" : " samples", " to ", folder,
+                  report.skipped > 0 ? skipped : "", ".\n");
+}
+
+}  // namespace
+
+void simulate(const SimulateOptions& options) {
+    const fauxscope::Shard shard = fauxscope::parse_shard(options.shard);
+    std::vector<std::string> notes;
+    fauxscope::Dataset dataset =
+        fauxscope::resolve({options.preset, options.learned, options.config, options.settings,
+                            options.shape, options.seed, options.count, options.write},
+                           find_model(options.model), notes);
+    print_notes(notes);
+    load_images(dataset.recipe.settings());
+    const fauxscope::DatasetReport report =
+        fauxscope::write_dataset(options.out, dataset, Job(options.threads).executor(), shard);
+    print_notes(report.notes);
+    print(summary(report, options.out));
+}
+
+void params(const ParamsOptions& options) {
+    const fauxscope::AnyRecipe recipe = find_model(options.model).preset(options.preset);
+    print(options.json ? fauxscope::parameters_json(recipe) : fauxscope::parameters_text(recipe));
+}
+
+}  // namespace cli

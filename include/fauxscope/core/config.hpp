@@ -53,6 +53,19 @@
 #define FAUXSCOPE_INLINE inline
 #endif
 
+// In place of `inline`, for a function that many programs never call. It makes it a template, so
+// that the containers and algorithms which it uses are compiled only where it is called.
+#define FAUXSCOPE_LAZY      \
+    template <class = void> \
+    inline
+
+// For code that runs once or on an error: it is compiled once, and for size.
+#if defined(__GNUC__)
+#define FAUXSCOPE_COLD __attribute__((cold, noinline))
+#else
+#define FAUXSCOPE_COLD
+#endif
+
 namespace fauxscope {
 
 /// The same version, recipe and seed give the same bits.

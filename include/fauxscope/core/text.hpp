@@ -10,26 +10,51 @@
 #include <type_traits>
 #include <vector>
 
+#include <fauxscope/core/config.hpp>
+
 namespace fauxscope::detail {
 
-template <class T>
-void append(std::string& text, const T& part) {
-    if constexpr (std::is_same_v<T, char> || std::is_convertible_v<T, std::string_view>) {
-        text += part;
-    } else if constexpr (std::is_same_v<T, bool>) {
-        text += part ? "true" : "false";
-    } else if constexpr (std::is_arithmetic_v<T>) {
-        std::array<char, 32> digits{};
-        char* const first = digits.data();
-        if constexpr (std::is_floating_point_v<T>) {
-            // The shortest form of 100000.0 is 1e+05, which reads badly as a count.
-            if (part > T(-1e15) && part < T(1e15) && part == T(static_cast<long long>(part)))
-                return append(text, static_cast<long long>(part));
+/// One argument of `concat`, which it borrows. With the type erased here, a message costs the
+/// compiler one call, where each would otherwise be a string's worth of inlined code.
+struct TextPiece {
+    const void* value;
+    void (*append)(std::string& text, const void* value);
+
+    TextPiece(const char* letters)
+        : value(letters), append([](std::string& text, const void* from) {
+              text += static_cast<const char*>(from);
+          }) {}
+    template <class T>
+    TextPiece(const T& part) : value(&part), append(&append_as<T>) {}
+
+    template <class T>
+    static void append_as(std::string& text, const void* value) {
+        const T& part = *static_cast<const T*>(value);
+        if constexpr (std::is_same_v<T, char> ||
+                      std::is_convertible_v<const T&, std::string_view>) {
+            text += part;
+        } else if constexpr (std::is_same_v<T, bool>) {
+            text += part ? "true" : "false";
+        } else if constexpr (std::is_arithmetic_v<T>) {
+            std::array<char, 32> digits{};
+            char* const first = digits.data();
+            if constexpr (std::is_floating_point_v<T>) {
+                // The shortest form of 100000.0 is 1e+05, which reads badly as a count.
+                const long long whole =
+                    part > T(-1e15) && part < T(1e15) ? static_cast<long long>(part) : 1;
+                if (part == T(whole)) return append_as<long long>(text, &whole);
+            }
+            text.append(first, std::to_chars(first, first + digits.size(), part).ptr);
+        } else {
+            text += to_string(part);
         }
-        text.append(first, std::to_chars(first, first + digits.size(), part).ptr);
-    } else {
-        text += to_string(part);
     }
+};
+
+FAUXSCOPE_COLD inline std::string join_pieces(std::initializer_list<TextPiece> pieces) {
+    std::string text;
+    for (const TextPiece& piece : pieces) piece.append(text, piece.value);
+    return text;
 }
 
 }  // namespace fauxscope::detail
@@ -40,9 +65,7 @@ namespace fauxscope {
 /// reads back exactly, whatever the locale.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
-    std::string text;
-    (detail::append(text, parts), ...);
-    return text;
+    return detail::join_pieces({detail::TextPiece(parts)...});
 }
 
 /// `value` with at most `digits` significant digits, for messages and reports.

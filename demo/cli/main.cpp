@@ -1,8 +1,11 @@
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 #include <memory>
 #include <new>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include <CLI/CLI.hpp>
 
@@ -56,7 +59,7 @@ void add_simulate(CLI::App& app) {
         "  fauxscope simulate spheroid --out out/first\n"
         "  fauxscope simulate spheroid --set nuclei.diameter_um=8..12 --count 20 --out out/b\n"
         "  fauxscope simulate spheroid --config out/first/recipe.json --out out/again");
-    add(command, "--out", "DIR", options.out, "Folder to fill; the same command resumes in it")
+    add(command, "--out", "DIR", options.out, "Folder to fill, or to resume in (required)")
         ->required();
     add(command, "--preset", "NAME", options.preset, "Start from a preset (default: the first)");
     add(command, "--learned", "FILE", options.learned, "Start from a file of `fauxscope learn`");
@@ -78,9 +81,10 @@ void add_learn(CLI::App& app) {
     add_model(command, options.model,
               "  fauxscope learn spheroid --images stacks --labels masks --out my.safetensors\n"
               "  fauxscope simulate spheroid --learned my.safetensors --count 4 --out out/mine");
-    add(command, "--images", "PATH", options.images, "An image, or a folder of them")->required();
+    add(command, "--images", "PATH", options.images, "An image, or a folder of them (required)")
+        ->required();
     add(command, "--labels", "PATH", options.labels, "Their labels; folders pair by file stem");
-    add(command, "--out", "FILE", options.out, "The learned file to write")->required();
+    add(command, "--out", "FILE", options.out, "The learned file to write (required)")->required();
     add(command, "--spacing-um", "[Z,]Y,X|S", options.spacing_um,
         "Voxel size in µm (default: the files' own)");
     add(command, "--channel", "N", options.channel, "Channel to learn from, counted from 0");
@@ -110,7 +114,7 @@ std::string usage_error(const CLI::App& app, const CLI::ParseError& error) {
     std::string message = concat(error.what(), ".");
     if (const std::vector<std::string> extra = app.remaining(true); !extra.empty()) {
         const std::string word = extra[0].substr(0, extra[0].find('='));
-        message = concat("'", word, "' is not expected here.");
+        message = concat("'", extra[0], "' is not expected here.");
         std::vector<std::string> names;
         for (const CLI::Option* option : command.get_options()) names.push_back(option->get_name());
         for (const CLI::App* other : command.get_subcommands({}))
@@ -155,7 +159,7 @@ int main(int argc, char** argv) {
     } catch (const fauxscope::InputError& error) {
         return fail(2, error.what());
     } catch (const fauxscope::Cancelled&) {
-        return fail(1, "Stopped. Finished files are kept; the same command makes the rest.");
+        return fail(1, "Stopped. Only finished files were kept. Run the same command to go on.");
     } catch (const std::bad_alloc&) {
         return fail(1, "Out of memory. Use fewer --threads, or smaller images.");
     } catch (const std::exception& error) {

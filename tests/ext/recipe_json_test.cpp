@@ -76,7 +76,7 @@ TEST_CASE("a recipe is nested JSON whose seed survives a reader that has only do
         CHECK(json["settings"]["channels"][0]["dye"] == "dna");
         CHECK(json["settings"]["image"]["shape"]["x"] == 40);
         if (json["seed"].is_number()) json["seed"] = json["seed"].get<double>();
-        const Dataset read = configured(seed < 1e15 || seed >> 53 != 0 ? json.dump() : text);
+        const Dataset read = configured(json.dump());
         CHECK(read.seed == Seed{seed});
         CHECK(read.count == 7);
         CHECK(output_names(read.outputs) == Strings{"dyes"});

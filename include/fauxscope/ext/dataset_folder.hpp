@@ -51,17 +51,19 @@ inline std::string identity_difference(const FlatJson& there, const FlatJson& he
 /// holds anything else. Several programs may use one folder at once.
 class DatasetFolder {
 public:
-    DatasetFolder(std::filesystem::path path, Dataset dataset)
-        : path_(std::move(path)), whole_(std::move(dataset)) {
-        if (path_.empty()) throw FileError("The output folder has no name. Give one.");
+    DatasetFolder(const std::filesystem::path& path, Dataset dataset)
+        : name_(path.string()), whole_(std::move(dataset)) {
+        if (path.empty()) throw FileError("The output folder has no name. Give one.");
         std::error_code error;
-        for (auto part = std::filesystem::absolute(path_);
-             !std::filesystem::exists(part, error) && part.has_relative_path();
+        // As it stands, missing/../work does not exist, yet writing to it would reach work.
+        path_ = std::filesystem::weakly_canonical(std::filesystem::absolute(path), error);
+        if (error) refuse_write(path, error);
+        for (auto part = path_; !std::filesystem::exists(part, error) && part.has_relative_path();
              part = part.parent_path())
             missing_.push_back(part);
         existing_ = missing_.empty() ? path_ : missing_.back().parent_path();
         if (!std::filesystem::is_directory(existing_, error))
-            throw FileError(concat("Cannot write into ", path_.string(), ": ", existing_.string(),
+            throw FileError(concat("Cannot write into ", name_, ": ", existing_.string(),
                                    " is not a folder. Choose another path."));
         // The recipe is written before all else, so it is looked for after all else.
         const std::string first = missing_.empty() ? survey() : "";
@@ -86,8 +88,8 @@ public:
         const auto free = static_cast<double>(std::filesystem::space(existing_, unknown).available);
         constexpr double gib = 1 << 30;
         if (!unknown && bytes > free)
-            throw LimitError(concat("The job needs at least ", rounded(bytes / gib), " GiB in ",
-                                    path_.string(), ", but its disk has ", rounded(free / gib),
+            throw LimitError(concat("The job needs about ", rounded(bytes / gib), " GiB in ", name_,
+                                    ", but its disk has ", rounded(free / gib),
                                     " GiB free. Make fewer or smaller samples, or choose another ",
                                     "disk."));
     }
@@ -125,7 +127,7 @@ private:
     std::filesystem::path recipe_path() const { return path_ / "recipe.json"; }
 
     [[noreturn]] void refuse(std::string_view cause) const {
-        throw FileError(concat(path_.string(), " holds other work (", cause, "), so it was left ",
+        throw FileError(concat(name_, " holds other work (", cause, "), so it was left ",
                                "as it is. Choose a new or empty folder."));
     }
 
@@ -180,6 +182,7 @@ private:
         grown_ = whole_.count != there.count || output_names(whole_.outputs) != output_names(had);
     }
 
+    std::string name_;
     std::filesystem::path path_, existing_;
     std::vector<std::filesystem::path> missing_;  ///< The folders to make, the deepest first.
     Dataset whole_;

@@ -1,0 +1,46 @@
+#include <fauxscope/ext/dataset_request.hpp>
+
+#include "support/refusal.hpp"
+#include "support/scratch_folder.hpp"
+#include "support/toy_recipe.hpp"
+
+namespace fauxscope::dataset_request_test {
+
+TEST_CASE("a request applies the learned file, the config and the options in turn") {
+    const ScratchFolder folder;
+    toy::ToyRecipe taught;
+    taught.blocks = 5;
+    taught.layers = 0;
+    taught.learned = Asset::of({});
+    write_learned(folder / "a.st", taught);
+    write_file(folder / "c.json", R"({"layers": 2, "seed": 3, "count": 4, "write": "clean"})");
+    DatasetRequest request{.learned = folder / "a.st",
+                           .config = folder / "c.json",
+                           .settings = {"image.shape=9"},
+                           .shape = "7x8",
+                           .count = "6"};
+    const Model model = model_of<toy::ToyRecipe>();
+    std::vector<std::string> notes;
+    const Dataset dataset = resolve(request, model, notes);
+    CHECK(join(differences(dataset.recipe, toy::ToyRecipe{}), " ") ==
+          concat("blocks=5 layers=2 learned=", canonical(folder / "a.st").string(),
+                 " image.shape.z=1 image.shape.y=7 image.shape.x=8"));
+    CHECK(dataset.seed == Seed{3});
+    CHECK(dataset.count == 6);
+    CHECK(dataset.outputs.clean);
+    CHECK(notes.empty());
+
+    SUBCASE("a learned file that has moved stands in for the one that its recipe names") {
+        write_file(folder / "c.json", recipe_json(dataset));
+        rename(folder / "a.st", folder / "b.st");
+        request.learned = folder / "b.st";
+        CHECK(resolve(request, model, notes).recipe.common().learned.path.ends_with("b.st"));
+    }
+    SUBCASE("a config that drops the learned file gets a note") {
+        write_file(folder / "c.json", recipe_json(toy::ToyRecipe{}));
+        CHECK(!resolve(request, model, notes).recipe.common().learned);
+        check_mentions(join(notes), {"c.json", "a.st are not used"});
+    }
+}
+
+}  // namespace fauxscope::dataset_request_test

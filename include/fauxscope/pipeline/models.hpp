@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <fauxscope/pipeline/model.hpp>
+#include <fauxscope/specimen/spheroid/learn.hpp>
 #include <fauxscope/specimen/spheroid/spheroid.hpp>
 
 FAUXSCOPE_EXACT_BEGIN

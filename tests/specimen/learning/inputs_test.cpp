@@ -6,8 +6,8 @@
 
 namespace fauxscope::inputs_test {
 
-LabelledImage blank(Index channels = 1, bool rgb = false) {
-    return {"a.tif", Image<float>({.channels = channels, .shape = {2, 3, 4}, .rgb = rgb}),
+LabelledImage blank() {
+    return {"a.tif", Image<float>({.shape = {2, 3, 4}}),
             Image<Label>({.shape = {2, 3, 4}})};
 }
 
@@ -18,16 +18,6 @@ TEST_CASE("labels must fit their image, which must hold numbers") {
     CHECK_THROWS_WITH_AS(check_labelled(input), doctest::Contains("nan"), InputError);
     input.labels = Image<Label>({.shape = {2, 4, 3}});
     CHECK_THROWS_WITH_AS(check_labelled(input), doctest::Contains("a.tif do not fit"), InputError);
-}
-
-TEST_CASE("a channel is asked for only where colours differ") {
-    LabelledImage input = blank(4, true);
-    input.image.view(0, 3).fill(255);
-    CHECK(learning_channel(input, {}) == 0);
-    input.image.view(0, 2)(1, 2, 3) = 1;
-    CHECK_THROWS_WITH_AS(learning_channel(input, {}), doctest::Contains("--channel"), InputError);
-    CHECK(learning_channel(input, {.channel = 2}) == 2);
-    CHECK_THROWS_AS(learning_channel(input, {.channel = 4}), InputError);
 }
 
 TEST_CASE("the voxel size comes from the options, then the image, then the labels") {

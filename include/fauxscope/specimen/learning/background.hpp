@@ -23,7 +23,7 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// The means of `image` over cells that tile it and are about `cell` voxels wide, but at least one.
 /// The lattice counts in the image's voxels.
-inline SmoothField coarsened(View<const float> image, const Vec3& cell) {
+FAUXSCOPE_LAZY SmoothField coarsened(View<const float> image, const Vec3& cell) {
     Index3 shape;
     for (int axis = 0; axis < 3; ++axis)
         shape[axis] =
@@ -38,8 +38,9 @@ inline SmoothField coarsened(View<const float> image, const Vec3& cell) {
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// The local mean of the voxels that are not `hidden`. Where few are near, a wider mean steps in.
-inline SmoothField mean_between_objects(View<const float> image, const Volume<std::uint8_t>& hidden,
-                                        const Vec3& extent) {
+FAUXSCOPE_LAZY SmoothField mean_between_objects(View<const float> image,
+                                                const Volume<std::uint8_t>& hidden,
+                                                const Vec3& extent) {
     Volume<float> part(image.shape());
     for (Index i = 0; i < part.size(); ++i) part.values()[i] = hidden.values()[i] == 0 ? 1 : 0;
     const SmoothField weights = coarsened(part, extent * 0.25);
@@ -68,8 +69,8 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 /// Label 0 may be an object that nobody labelled, so whatever stands out from the background by
 /// 15% of the labelled objects' contrast is foreground too. `extent` is an object's, in voxels.
 /// Where objects leave no gap at all, the level is that of the last gaps seen, or 0.
-inline Background find_background(View<const float> image, View<const Label> ids,
-                                  const Vec3& extent) {
+FAUXSCOPE_LAZY Background find_background(View<const float> image, View<const Label> ids,
+                                          const Vec3& extent) {
     require_same_shape(image, ids, "find_background");
     Volume<float> smooth(image.shape());
     gaussian_blur(image, smooth, extent * (1.0 / 16));

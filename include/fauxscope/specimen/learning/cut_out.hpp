@@ -28,8 +28,8 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 class HaloFit {
 public:
     /// `usable` marks the voxels of `light` that are in the image and in no label.
-    HaloFit(const Volume<float>& light, const Volume<std::uint8_t>& mask,
-            const Volume<std::uint8_t>& usable, const Index3& margin) {
+    FAUXSCOPE_LAZY HaloFit(const Volume<float>& light, const Volume<std::uint8_t>& mask,
+                           const Volume<std::uint8_t>& usable, const Index3& margin) {
         std::vector<float> around;
         const Index stride = light.size() / 12'000 | 1;
         for (Index i = 0; i < light.size(); i += stride) {
@@ -47,7 +47,7 @@ public:
     }
 
     double background() const { return fit_.constant; }
-    double halo(Index voxel) const {
+    FAUXSCOPE_LAZY double halo(Index voxel) const {
         double sum = 0;
         for (std::size_t k = 0; k < copies_.size(); ++k)
             sum += fit_.amounts[k] * copies_[k].values()[voxel];
@@ -55,7 +55,7 @@ public:
     }
 
 private:
-    void blur_copies(const Volume<float>& own, const Index3& margin) {
+    FAUXSCOPE_LAZY void blur_copies(const Volume<float>& own, const Index3& margin) {
         const auto widths = [](Index room) {
             const double widest = std::max(room / 2.8, 0.6);
             return room == 0 ? std::vector{0.0} : std::vector{0.6, std::sqrt(0.6 * widest), widest};
@@ -70,7 +70,7 @@ private:
 
     /// Unlabelled neighbours only ever add light. So voxels far above the fit lose their weight,
     /// measured against the scatter of those below it.
-    void fit(const std::vector<float>& around, double dark) {
+    FAUXSCOPE_LAZY void fit(const std::vector<float>& around, double dark) {
         const Index terms = std::ssize(copies_);
         fit_ = {dark, std::vector<double>(terms)};
         fit_.amounts[0] = 1;
@@ -102,7 +102,8 @@ private:
 
 /// Outside the mask, replaces `cut.light` by the fitted halo, which fades to 0 across the margin.
 /// The first voxels keep their own light as far as it is plausible, since they hold the edge.
-inline void isolate_light(CutOut& cut, const Volume<std::uint8_t>& usable, const Index3& margin) {
+FAUXSCOPE_LAZY void isolate_light(CutOut& cut, const Volume<std::uint8_t>& usable,
+                                  const Index3& margin) {
     const HaloFit fit(cut.light, cut.mask, usable, margin);
     Volume<std::uint8_t> outside = cut.mask;
     for (std::uint8_t& value : outside.values()) value = value == 0;
@@ -137,9 +138,9 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 /// in a plane. It removes the camera's noise, the light of neighbours, labelled or not, and the
 /// local background. That is taken to be level, after subtracting `uneven` if it has values; the
 /// lattice of that field counts in the image's voxels.
-inline CutOut cut_out(View<const float> image, View<const Label> ids, const RegionStats& region,
-                      const Index3& margin, const CameraParams& camera,
-                      const SmoothField& uneven = {}) {
+FAUXSCOPE_LAZY CutOut cut_out(View<const float> image, View<const Label> ids,
+                              const RegionStats& region, const Index3& margin,
+                              const CameraParams& camera, const SmoothField& uneven = {}) {
     const Box box = region.box.grown(margin), seen = box & image.box();
     CutOut cut{box, Volume<std::uint8_t>(box.shape()), Volume<float>(box.shape())};
     Volume<std::uint8_t> usable(box.shape());

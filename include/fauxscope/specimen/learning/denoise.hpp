@@ -11,7 +11,7 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// Takes the detail finer than `sigma` pixels out of each plane of `rest`, and returns it. Two
 /// passes make the cut sharper, so that little coarse texture is lost with the fine noise.
-inline Volume<float> peel_detail(Volume<float>& rest, double sigma) {
+FAUXSCOPE_LAZY Volume<float> peel_detail(Volume<float>& rest, double sigma) {
     Volume<float> detail = rest, coarse(rest.shape());
     for (int pass = 0; pass < 2; ++pass) {
         gaussian_blur(detail, coarse, {0, sigma, sigma});
@@ -22,7 +22,7 @@ inline Volume<float> peel_detail(Volume<float>& rest, double sigma) {
 }
 
 /// How one pixel's noise spreads, with room for the blurs of `without_noise`.
-inline Volume<float> noise_impulse(double leak) {
+FAUXSCOPE_LAZY Volume<float> noise_impulse(double leak) {
     Volume<float> impulse({1, 25, 25});
     const std::array taps{leak, 1 - 2 * leak, leak};
     for_each_voxel({{}, {1, 3, 3}}, [&](const Index3& p) {
@@ -38,7 +38,7 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 /// `counts` without the noise of `camera`. In each of three bands of detail, the local power is
 /// lowered by that of the noise. This is the root of Wiener's gain: it keeps the contrast of real
 /// texture and edges, so that with fresh noise the result is as rough as the original.
-inline Volume<float> without_noise(View<const float> counts, const CameraParams& camera) {
+FAUXSCOPE_LAZY Volume<float> without_noise(View<const float> counts, const CameraParams& camera) {
     Volume<float> rest(counts), noise(counts), kept(counts.shape());
     Volume<float> impulse = detail::noise_impulse(camera.crosstalk), power(counts.shape());
     for (float& value : noise.values()) value = static_cast<float>(noise_variance(camera, value));

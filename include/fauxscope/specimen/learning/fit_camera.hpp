@@ -13,7 +13,7 @@ FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// The variance of a pixel whose mean is `counts`, before crosstalk smooths it.
-inline double noise_variance(const CameraParams& camera, double counts) {
+FAUXSCOPE_LAZY double noise_variance(const CameraParams& camera, double counts) {
     const double read = camera.gain * camera.read_noise_e;
     const double slope = camera.shot_noise ? camera.gain * camera.excess_noise : 0;
     return slope * std::max(counts - camera.offset, 0.0) + read * read +
@@ -30,7 +30,7 @@ inline double counts_per_photon_rate(const CameraParams& camera) {
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// The mean squares of `NoiseSample::twist` and `curvature` for noise of variance 1 that leaks.
-inline NoiseMoments unit_noise_moments(double leak) {
+FAUXSCOPE_LAZY NoiseMoments unit_noise_moments(double leak) {
     const double own = 1 - 2 * leak;
     const double lag0 = own * own + 2 * leak * leak, lag1 = 2 * own * leak, lag2 = leak * leak;
     const double first = 2 * (lag0 - lag1), second = 6 * lag0 - 8 * lag1 + 2 * lag2;
@@ -38,7 +38,7 @@ inline NoiseMoments unit_noise_moments(double leak) {
 }
 
 /// Smoother noise has less curvature for its twist. Below 0.02, chance and structure explain it.
-inline double fit_crosstalk(const NoiseMoments& dim) {
+FAUXSCOPE_LAZY double fit_crosstalk(const NoiseMoments& dim) {
     double leak = 0;
     for (int step = 1; step <= 50; ++step) {
         const NoiseMoments unit = unit_noise_moments(step * 0.005);
@@ -49,7 +49,7 @@ inline double fit_crosstalk(const NoiseMoments& dim) {
 
 /// How the squared curvature rises with the level: a weighted quantile of the slopes between all
 /// pairs of brightness classes. It is below the median, as texture can only add to a slope.
-inline double curvature_slope(std::span<const NoiseSample> samples, float floor) {
+FAUXSCOPE_LAZY double curvature_slope(std::span<const NoiseSample> samples, float floor) {
     constexpr int steps = 20;
     const double low = samples[samples.size() / 100].ring_mean;
     const double high = samples[samples.size() - 1 - samples.size() / 1000].ring_mean;
@@ -94,7 +94,7 @@ public:
           step_(std::max(std::sqrt(real_.curvature) / 18, 1e-20)),
           histogram_(noise_histogram(dim, step_)) {}
 
-    CameraParams best() const {
+    FAUXSCOPE_LAZY CameraParams best() const {
         Candidate best = tried(1, 0.5);
         const auto consider = [&](double excess, double shot_share) {
             const Candidate candidate =
@@ -119,7 +119,7 @@ private:
         double shot_share, misfit = 0;
     };
 
-    Candidate tried(double excess, double shot_share) const {
+    FAUXSCOPE_LAZY Candidate tried(double excess, double shot_share) const {
         Candidate candidate{camera_, shot_share};
         CameraParams& camera = candidate.camera;
         camera.excess_noise = excess;
@@ -147,7 +147,7 @@ private:
         return candidate;
     }
 
-    static std::vector<NoiseSample> draw(const CameraParams& camera, double light) {
+    FAUXSCOPE_LAZY static std::vector<NoiseSample> draw(const CameraParams& camera, double light) {
         constexpr Index count = 6000;
         const Box box{{}, {1, 3, 3 * count}};
         const Volume<float> photons(box.grown(camera_margin(camera)).shape(),
@@ -168,7 +168,7 @@ private:
 };
 
 /// A 16-bit file that saturates at 2^n - 1 is from an n-bit camera.
-inline Index fit_bit_depth(PixelType type, float greatest) {
+FAUXSCOPE_LAZY Index fit_bit_depth(PixelType type, float greatest) {
     if (type == PixelType::uint8) return 8;
     if (type != PixelType::uint16) return 32;
     for (const Index bits : {10, 12, 14, 15})
@@ -183,7 +183,7 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 /// The camera whose noise is that of the images, which hold finite values stored as `type`. It
 /// needs no labels. Exposure and efficiency cannot be told from an image, and keep their defaults.
 /// Where noise does not rise with brightness, `shot_noise` is off and the gain is arbitrary.
-inline CameraParams fit_camera(std::span<const View<const float>> images, PixelType type) {
+FAUXSCOPE_LAZY CameraParams fit_camera(std::span<const View<const float>> images, PixelType type) {
     float least = std::numeric_limits<float>::max(), greatest = -least;
     for (const View<const float>& image : images)
         for_each_voxel(image.box(), [&](const Index3& p) {

@@ -21,7 +21,7 @@ public:
     explicit LightRegression(Index terms) : n_(terms + 1), sums_(n_), products_(n_ * n_) {}
 
     /// `row` holds the terms and then the value.
-    void add(std::span<const double> row, double weight = 1) {
+    FAUXSCOPE_LAZY void add(std::span<const double> row, double weight = 1) {
         weight_ += weight;
         for (Index i = 0; i < n_; ++i) {
             sums_[i] += weight * row[i];
@@ -30,7 +30,7 @@ public:
     }
 
     /// By coordinate descent. With no rows, all is 0.
-    Fit solve() const {
+    FAUXSCOPE_LAZY Fit solve() const {
         const Index terms = n_ - 1;
         Fit fit{0, std::vector<double>(terms)};
         if (weight_ == 0) return fit;

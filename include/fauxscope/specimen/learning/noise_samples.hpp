@@ -20,7 +20,7 @@ struct NoiseSample {
     double level() const { return mean_of(std::span<const float>(pixels)); }
     /// The second difference along both axes, to which smooth structure and straight edges give
     /// nothing (Immerkær 1996).
-    double curvature() const {
+    FAUXSCOPE_LAZY double curvature() const {
         const auto row = [&](int i) {
             return double{pixels[i]} - 2.0 * pixels[i + 1] + pixels[i + 2];
         };
@@ -30,7 +30,7 @@ struct NoiseSample {
     double twist() const { return double{pixels[0]} - pixels[1] - pixels[3] + pixels[4]; }
 };
 
-inline NoiseSample noise_sample_at(View<const float> image, const Index3& centre) {
+FAUXSCOPE_LAZY NoiseSample noise_sample_at(View<const float> image, const Index3& centre) {
     NoiseSample sample;
     std::array<float, 16> ring{};
     std::size_t inner = 0, outer = 0;
@@ -45,8 +45,8 @@ inline NoiseSample noise_sample_at(View<const float> image, const Index3& centre
 
 /// Up to about 300,000 samples from all over the images, dimmest first. Even areas, such as
 /// padding, and those with a pixel at `ceiling` show no noise and are left out.
-inline std::vector<NoiseSample> gather_noise_samples(std::span<const View<const float>> images,
-                                                     float ceiling) {
+FAUXSCOPE_LAZY std::vector<NoiseSample> gather_noise_samples(
+    std::span<const View<const float>> images, float ceiling) {
     Index total = 0;
     for (const View<const float>& image : images) total += image.size();
     const Index stride = total / 300'000 | 1;
@@ -68,7 +68,7 @@ inline std::vector<NoiseSample> gather_noise_samples(std::span<const View<const 
 }
 
 /// The half of the samples that lie furthest from edges and texture.
-inline std::vector<NoiseSample> flatter_half(std::span<const NoiseSample> samples) {
+FAUXSCOPE_LAZY std::vector<NoiseSample> flatter_half(std::span<const NoiseSample> samples) {
     std::vector<float> roughness;
     for (const NoiseSample& sample : samples) roughness.push_back(sample.ring_variance);
     const double most = median(roughness);
@@ -85,7 +85,7 @@ struct NoiseMoments {
     double clipped = 0;               ///< The share of pixels at the floor.
 };
 
-inline NoiseMoments noise_moments(std::span<const NoiseSample> samples, float floor) {
+FAUXSCOPE_LAZY NoiseMoments noise_moments(std::span<const NoiseSample> samples, float floor) {
     NoiseMoments moments{static_cast<double>(samples.size())};
     for (const NoiseSample& sample : samples) {
         moments.level += sample.level() / moments.count;
@@ -97,7 +97,8 @@ inline NoiseMoments noise_moments(std::span<const NoiseSample> samples, float fl
 }
 
 /// The share of pixels at each distance from their sample's mean, in steps of `step`.
-inline std::vector<double> noise_histogram(std::span<const NoiseSample> samples, double step) {
+FAUXSCOPE_LAZY std::vector<double> noise_histogram(std::span<const NoiseSample> samples,
+                                                   double step) {
     constexpr Index below = 20, bins = 70;
     std::vector<double> shares(bins + 1);
     const double weight = 1.0 / (9 * std::ssize(samples));

@@ -21,8 +21,8 @@ struct LabelledObjects {
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// Gives `id` to the voxels that are joined to `seed` and have its label, a run at a time.
-inline void flood_label_piece(View<const Label> labels, const Index3& seed, bool across_corners,
-                              Label id, View<Label> ids) {
+FAUXSCOPE_LAZY void flood_label_piece(View<const Label> labels, const Index3& seed,
+                                      bool across_corners, Label id, View<Label> ids) {
     const Label label = labels[seed];
     const auto open = [&](const Index3& p) { return labels[p] == label && ids[p] == 0; };
     const Index reach = across_corners ? 1 : 0;
@@ -47,7 +47,7 @@ inline void flood_label_piece(View<const Label> labels, const Index3& seed, bool
 
 /// A tenth of the size below which objects hold a quarter of all labelled voxels. Neither many
 /// specks nor a few merged clumps move that much.
-inline Index least_object_voxels(const std::vector<RegionStats>& regions) {
+FAUXSCOPE_LAZY Index least_object_voxels(const std::vector<RegionStats>& regions) {
     std::vector<Index> sizes;
     Index left = 0;
     for (const RegionStats& region : regions) left += sizes.emplace_back(region.voxels);
@@ -64,7 +64,7 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// Splits every id into its connected pieces. In a binary mask they are joined by faces; among
 /// several ids, corners join too, so that a thin process stays with its cell.
-inline LabelledObjects labelled_objects(View<const Label> labels) {
+FAUXSCOPE_LAZY LabelledObjects labelled_objects(View<const Label> labels) {
     Label first = 0;
     bool several = false;
     for_each_voxel(labels.box(), [&](const Index3& p) {
@@ -93,7 +93,7 @@ inline LabelledObjects labelled_objects(View<const Label> labels) {
 }
 
 /// The mean extent of the objects along each axis in voxels, taking each for an ellipsoid.
-inline Vec3 typical_extent(const std::vector<RegionStats>& regions) {
+FAUXSCOPE_LAZY Vec3 typical_extent(const std::vector<RegionStats>& regions) {
     Vec3 sum;
     for (const RegionStats& region : regions) {
         const double spread = region.box.shape().z > 1 ? 5 : 4;  // Of a ball, and of a disc.
@@ -104,7 +104,7 @@ inline Vec3 typical_extent(const std::vector<RegionStats>& regions) {
 }
 
 /// At most `most` of the indices below `count`, evenly spread and rising.
-inline std::vector<Index> evenly_chosen(Index count, Index most) {
+FAUXSCOPE_LAZY std::vector<Index> evenly_chosen(Index count, Index most) {
     std::vector<Index> chosen(std::min(count, most));
     for (Index i = 0; i < std::ssize(chosen); ++i)
         chosen[i] = (2 * i + 1) * count / (2 * std::ssize(chosen));

@@ -72,17 +72,27 @@ inline Psf make_psf(const Recipe& recipe, Index k, const ChannelParams& light,
     return {.kernel = measured_kernel(image.view(), voxel_um, step_um, name)};
 }
 
-inline Blur make_blur(const Recipe& recipe, const std::vector<ChannelMix>& mixes,
-                      const Sampling& sampling) {
+inline std::vector<std::vector<Psf>> make_psfs(const Recipe& recipe,
+                                               const std::vector<ChannelMix>& mixes,
+                                               const Sampling& sampling) {
     std::vector<std::vector<Psf>> psfs(mixes.size());
     for (std::size_t channel = 0; channel < mixes.size(); ++channel)
         for (Index k = 0; k < std::ssize(recipe.psfs); ++k)
             psfs[channel].push_back(make_psf(recipe, k, mixes[channel].light, sampling));
+    return psfs;
+}
+
+inline DepthSpan depth_span(const Recipe& recipe) {
     const Bounds stack = recipe.image.bounds_um();
     DepthSpan span{stack.low.z, stack.high.z};
     if (recipe.microscope.objective_at == StackEnd::last_plane)
         std::swap(span.near_um, span.far_um);
-    return {psfs, sampling, span, recipe.image.shape};
+    return span;
+}
+
+inline Blur make_blur(const Recipe& recipe, const std::vector<ChannelMix>& mixes,
+                      const Sampling& sampling) {
+    return {make_psfs(recipe, mixes, sampling), sampling, depth_span(recipe), recipe.image.shape};
 }
 
 /// One Gaussian for each of `channels`; with a σ of 0 it only averages over pixels.
@@ -90,9 +100,13 @@ inline Blur plain_blur(const Vec3& sigma_um, Index channels, const Sampling& sam
     return {std::vector<std::vector<Psf>>(channels, {Psf{sigma_um}}), sampling, {}, {1, 1, 1}};
 }
 
+inline Vec3 haze_sigma_um(const HazeParams& haze) {
+    return {haze.axial_um, haze.lateral_um, haze.lateral_um};
+}
+
 /// Haze is smooth, so it is imaged once on coarse pixels, from coarse samples, and interpolated.
 inline Blur make_haze_blur(const Recipe& recipe, Index channels, bool flat) {
-    const Vec3 sigma_um{recipe.haze.axial_um, recipe.haze.lateral_um, recipe.haze.lateral_um};
+    const Vec3 sigma_um = haze_sigma_um(recipe.haze);
     const Vec3& voxel = recipe.image.voxel_um;
     Vec3 step, cells;
     for (int axis = 0; axis < 3; ++axis) {
@@ -101,6 +115,17 @@ inline Blur make_haze_blur(const Recipe& recipe, Index channels, bool flat) {
     }
     return plain_blur(sigma_um, channels,
                       {{step}, static_cast<Index>(cells.x), flat ? 0 : step.z / cells.z});
+}
+
+/// The part of a plane that is computed at once: its fine samples fit the second-level cache,
+/// unless the PSF is so wide that its margins would be most of the work.
+inline Index3 render_tile_shape(const Blur& blur) {
+    const Index n = blur.sampling().oversampling;
+    const Index3 reach = (blur.reach_um() / blur.sampling().pixels.step_um).as<Index>();
+    const Index3 grain = blur.grain();
+    if (grain.y > 1) return {limits::side, round_up(32, grain.y), round_up(128, grain.x)};
+    return {limits::side, round_up(std::max(128 / n, 6 * reach.y), 16),
+            round_up(std::max(512 / n, 6 * reach.x), 64)};
 }
 
 /// The σ of a defocused point for each µm of defocus: that of the geometric blur disc.

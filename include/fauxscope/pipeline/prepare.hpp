@@ -8,6 +8,7 @@
 #include <fauxscope/core/executor.hpp>
 #include <fauxscope/pipeline/light.hpp>
 #include <fauxscope/pipeline/optics_setup.hpp>
+#include <fauxscope/pipeline/point_light.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope {
@@ -50,6 +51,10 @@ struct PreparedFrame {
     Index index = 0;
     Raster raster{};
     std::vector<SmoothField> haze{};  ///< For each channel, if there is any.
+    /// The objects' blurred light in `Prepared::lit_box`, where that is worth keeping.
+    std::shared_ptr<const Image<float>> still_light{};
+    std::shared_ptr<const Points> points{};
+    detail::PointLight point_light{};
 };
 
 /// A scene under a microscope, with all global work done. Any region of it can then be rendered
@@ -73,6 +78,11 @@ public:
                      : emission_mixes(recipe.channels, scene_.dyes);
         blur_ =
             detail::make_blur(recipe, mixes_, detail::choose_sampling(recipe, mixes_, scene_.flat));
+        if (scene_.background) check_background_fits();
+        if (scene_.points) set_up_points();
+        objects_ = scene_.frame ? scene_.frame(0) : std::make_shared<const Frame>();
+        still_ = prepare_objects(objects_, executor);
+        if (worth_keeping_light()) still_.still_light = image_still_light(executor);
         first_ = prepare_frame(0, executor);
     }
 
@@ -82,10 +92,15 @@ public:
     const std::vector<ChannelMix>& mixes() const { return mixes_; }
     const Blur& blur() const { return blur_; }
     Box box() const { return {{}, recipe_.image.shape}; }
+    /// The pixels whose light the camera needs.
+    Box lit_box() const { return box().grown(camera_margin(recipe_.camera)); }
+    /// Only for a scene with points.
+    const detail::PointOptics& point_optics() const { return *point_optics_; }
     Stream noise(Index frame, Index channel) const { return noise_.at(frame, channel); }
 
     ImageInfo image_info() const {
         ImageInfo info = info_of(std::ssize(mixes_), stored_type(recipe_.camera));
+        if (scene_.background) info.type = scene_.background->info().type;
         info.rgb = recipe_.microscope.modality == Modality::brightfield;
         return info;
     }
@@ -113,6 +128,7 @@ private:
     ImageInfo info_of(Index channels, PixelType type) const {
         Vec3 spacing_um = recipe_.image.calibrated ? recipe_.image.voxel_um : Vec3{};
         if (scene_.flat) spacing_um.z = 0;
+        if (scene_.background) spacing_um = scene_.background->info().spacing_um;
         const TimeParams& time = recipe_.time;
         return {time.frames,
                 channels,
@@ -122,14 +138,83 @@ private:
                 type};
     }
 
+    void check_background_fits() const {
+        const ImageInfo& info = scene_.background->info();
+        check_background(info, "The background", recipe_.image.shape, recipe_.time.frames);
+        if (info.channels != 1 && info.channels != std::ssize(mixes_))
+            throw InputError(concat("The background has ", info.channels,
+                                    " channels, but the image has ", mixes_.size(),
+                                    ". Give it as many, or one."));
+    }
+
+    FAUXSCOPE_LAZY void set_up_points() {
+        const Sampling& sampling = blur_.sampling();
+        const auto optics = std::make_shared<detail::PointOptics>(detail::PointOptics{
+            sampling, mixes_, detail::make_psfs(recipe_, mixes_, sampling),
+            detail::depth_span(recipe_), detail::blur_per_defocus(recipe_.objective)});
+        point_optics_ = optics;
+        if (!scene_.unit_point) return;
+        const float peak = detail::PointLight(optics, {{*scene_.unit_point}}, {}).signals()[0].peak;
+        if (peak > 0) optics->light_per_amount = 1 / peak;
+    }
+
+    PreparedFrame prepare_objects(std::shared_ptr<const Frame> objects,
+                                  const Executor& executor) const {
+        PreparedFrame frame{.raster = Raster(std::move(objects), recipe_.image.bounds_um(),
+                                             detail::blur_per_defocus(recipe_.objective))};
+        if (recipe_.haze.share > 0) frame.haze = image_haze(frame, executor);
+        return frame;
+    }
+
+    /// The first frame's light is kept if later ones or the points' rows need it again, unless it
+    /// would take more than 256 MiB.
+    bool worth_keeping_light() const {
+        if (objects_->objects.empty() || lit_box().size() * std::ssize(mixes_) > 1 << 26)
+            return false;
+        return scene_.points || (recipe_.time.frames > 1 && scene_.frame(1) == objects_);
+    }
+
+    std::shared_ptr<const Image<float>> image_still_light(const Executor& executor) const {
+        const Box all = lit_box();
+        auto image = std::make_shared<Image<float>>(
+            ImageInfo{.channels = std::ssize(mixes_), .shape = all.shape()});
+        std::vector<View<float>> views(mixes_.size());
+        for (Index c = 0; c < std::ssize(views); ++c) views[c] = image->view(0, c);
+        const std::vector<Box> tiles = tiles_of(all, detail::render_tile_shape(blur_));
+        executor.for_each(std::ssize(tiles), [&](Index i) {
+            blur_.apply(light(still_, blur_.sampling().fine()), tiles[i],
+                        crop_each(views, tiles[i].from(all.begin)));
+        });
+        return image;
+    }
+
     std::shared_ptr<const PreparedFrame> prepare_frame(Index index,
                                                        const Executor& executor) const {
-        auto frame = std::make_shared<PreparedFrame>();
+        const auto objects = index > 0 && scene_.frame ? scene_.frame(index) : objects_;
+        auto frame = std::make_shared<PreparedFrame>(
+            objects == objects_ ? still_ : prepare_objects(objects, executor));
         frame->index = index;
-        frame->raster = Raster(scene_.frame(index), recipe_.image.bounds_um(),
-                               detail::blur_per_defocus(recipe_.objective));
-        if (recipe_.haze.share > 0) frame->haze = image_haze(*frame, executor);
+        if (scene_.points) prepare_points(*frame);
         return frame;
+    }
+
+    FAUXSCOPE_LAZY void prepare_points(PreparedFrame& frame) const {
+        frame.points = scene_.points(frame.index);
+        const Points& points = *frame.points;
+        if (points.values.size() != points.all.size() * scene_.columns.size())
+            throw InputError(concat("Frame ", frame.index, " has ", points.values.size(),
+                                    " values, but its ", points.all.size(), " points need ",
+                                    scene_.columns.size(), " each, one for each column."));
+        const StackEnd objective_at = recipe_.microscope.objective_at;
+        frame.point_light = {point_optics_, points, lit_box(), scene_.tissue, objective_at};
+        if (frame.haze.empty()) return;
+        std::vector<View<float>> views;
+        for (SmoothField& haze : frame.haze) views.push_back(haze.values);
+        const Sampling coarse{frame.haze[0].lattice, 1, blur_.sampling().z_step_um};
+        detail::PointLight(detail::point_optics_on(*point_optics_, coarse, mixes_,
+                                                   detail::haze_sigma_um(recipe_.haze)),
+                           points, views[0].box(), scene_.tissue, objective_at)
+            .add(views[0].box(), views);
     }
 
     std::vector<SmoothField> image_haze(const PreparedFrame& frame,
@@ -157,6 +242,9 @@ private:
     Drawn drawn_;
     std::vector<ChannelMix> mixes_;
     Blur blur_;
+    std::shared_ptr<const detail::PointOptics> point_optics_;
+    std::shared_ptr<const Frame> objects_;  // Those of the first frame,
+    PreparedFrame still_;                   // and the work on them, without points.
     std::shared_ptr<const PreparedFrame> first_;
 };
 
@@ -167,6 +255,7 @@ Prepared prepare(R recipe, Seed seed, Index sample = 0, const Executor& executor
     const Settings settings(recipe);
     settings.validate();
     Drawn drawn = draw_ranges(settings, seed, sample);
+    if constexpr (requires { settle(recipe); }) settle(recipe);
     check_size(recipe);
     Scene scene = make_scene(recipe, Stream(seed, R::model, sample), executor);
     return {std::move(scene), recipe, seed, sample, executor, std::move(drawn)};

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <fauxscope/pipeline/prepare.hpp>
+#include <fauxscope/pipeline/real_background.hpp>
 #include <fauxscope/scene/labels.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
@@ -72,17 +73,6 @@ inline Pictures blank_pictures(const Prepared& prepared, Index frames, const Ind
     return pictures;
 }
 
-/// The part of a plane that is computed at once: its fine samples fit the second-level cache,
-/// unless the PSF is so wide that its margins would be most of the work.
-inline Index3 render_tile_shape(const Blur& blur) {
-    const Index n = blur.sampling().oversampling;
-    const Index3 reach = (blur.reach_um() / blur.sampling().pixels.step_um).as<Index>();
-    const Index3 grain = blur.grain();
-    if (grain.y > 1) return {limits::side, round_up(32, grain.y), round_up(128, grain.x)};
-    return {limits::side, round_up(std::max(128 / n, 6 * reach.y), 16),
-            round_up(std::max(512 / n, 6 * reach.x), 64)};
-}
-
 /// The photons per second that reach each pixel of `box` through `blur`, for each channel.
 inline std::vector<Volume<float>> gather_photons(const Prepared& prepared,
                                                  const PreparedFrame& frame, const Blur& blur,
@@ -93,7 +83,13 @@ inline std::vector<Volume<float>> gather_photons(const Prepared& prepared,
         channel.reset(box.shape());
         views.push_back(channel);
     }
-    blur.apply(prepared.light(frame, blur.sampling().fine()), box, views);
+    if (frame.still_light) {
+        for (Index c = 0; c < std::ssize(views); ++c)
+            views[c].assign(frame.still_light->view(0, c).crop(box.from(prepared.lit_box().begin)));
+    } else if (!frame.raster.objects().empty()) {
+        blur.apply(prepared.light(frame, blur.sampling().fine()), box, views);
+    }
+    frame.point_light.add(box, views);
     const auto share = static_cast<float>(prepared.recipe().haze.share);
     for (std::size_t c = 0; c < views.size(); ++c) {
         if (!frame.haze.empty()) {
@@ -115,13 +111,20 @@ inline std::vector<Volume<float>> gather_photons(const Prepared& prepared,
 
 inline void render_camera(const Prepared& prepared, const PreparedFrame& frame, const Box& tile,
                           const Canvas& canvas) {
-    const CameraParams& camera = prepared.recipe().camera;
+    const Image<float>* const background = prepared.scene().background.get();
+    CameraParams camera = prepared.recipe().camera;
+    if (background != nullptr) camera = camera_over_background(camera);
     const auto photons =
         gather_photons(prepared, frame, prepared.blur(), tile.grown(camera_margin(camera)));
-    for (Index c = 0; c < std::ssize(photons); ++c)
-        expose(photons[c], tile, camera, prepared.noise(frame.index, c),
-               canvas.image.empty() ? View<float>{} : canvas.image[c],
-               canvas.clean.empty() ? View<float>{} : canvas.clean[c]);
+    for (Index c = 0; c < std::ssize(photons); ++c) {
+        const View<float> counts = canvas.image.empty() ? View<float>{} : canvas.image[c];
+        const View<float> clean = canvas.clean.empty() ? View<float>{} : canvas.clean[c];
+        expose(photons[c], tile, camera, prepared.noise(frame.index, c), counts, clean);
+        if (background == nullptr) continue;
+        const View<const float> real = background_view(*background, frame.index, c).crop(tile);
+        add_background(real, background->info().type, counts);
+        add_background(real, PixelType::float32, clean);
+    }
 }
 
 inline void render_dyes(const Prepared& prepared, const PreparedFrame& frame, const Box& tile,
@@ -131,6 +134,9 @@ inline void render_dyes(const Prepared& prepared, const PreparedFrame& frame, co
     const Tissue clear;
     plain_blur({}, std::ssize(mixes), sampling)
         .apply(FrameLight(frame.raster, mixes, clear, {}, sampling.fine()), tile, canvas.dyes);
+    if (!frame.points) return;
+    const auto optics = point_optics_on(prepared.point_optics(), sampling, mixes, {});
+    PointLight(optics, *frame.points, prepared.box()).add(tile, canvas.dyes);
 }
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA

@@ -50,11 +50,17 @@ inline void for_each_region(
     const std::vector<Box> regions = plan_regions(prepared);
     const Index frames = prepared.recipe().time.frames;
     std::atomic<Index> done = 0;
+    std::shared_ptr<const PreparedFrame> next = prepared.frame(0, executor);
     for (Index t = 0; t < frames; ++t) {
-        const std::shared_ptr<const PreparedFrame> frame = prepared.frame(t, executor);
+        const std::shared_ptr<const PreparedFrame> frame = std::move(next);
         std::vector<std::vector<Tally>> tallies(regions.size());
-        executor.for_each(std::ssize(regions), [&](Index i) {
-            tallies[i] = draw(*frame, regions[i]);
+        // The next frame is prepared beside the regions, as much of that work is serial.
+        executor.for_each(std::ssize(regions) + 1, [&](Index task) {
+            if (task == 0) {
+                next = t + 1 < frames ? prepared.frame(t + 1, executor) : nullptr;
+                return;
+            }
+            tallies[task - 1] = draw(*frame, regions[task - 1]);
             executor.report("imaging",
                             static_cast<double>(++done) / (frames * std::ssize(regions)));
         });

@@ -34,18 +34,35 @@ inline Stages render_stages(const Prepared& prepared, const Box& area, Index fra
     info.spacing_um = info.spacing_um / Vec3{1, 1.0 * zoom, 1.0 * zoom};
     CameraParams ideal = prepared.recipe().camera;
     ideal.crosstalk = 0;
-    const auto picture = [&](const PreparedFrame& source, const Blur& blur) {
+    const Image<float>* const background = prepared.scene().background.get();
+    if (background != nullptr) ideal = detail::camera_over_background(ideal);
+    const auto picture = [&](PreparedFrame& source, const std::vector<std::vector<Psf>>& psfs) {
+        const Recipe& recipe = prepared.recipe();
+        const Blur blur(psfs, sampling, detail::depth_span(recipe), recipe.image.shape);
+        if (source.points)
+            source.point_light = {detail::point_optics_on(prepared.point_optics(), sampling,
+                                                          prepared.mixes(), {}, psfs),
+                                  *source.points, box, prepared.scene().tissue,
+                                  recipe.microscope.objective_at};
         Image<float> counts(info);
         const auto photons = detail::gather_photons(prepared, source, blur, box);
-        for (Index c = 0; c < info.channels; ++c)
-            expose(photons[c], box, ideal, prepared.noise(frame, c), {}, counts.view(0, c));
+        for (Index c = 0; c < info.channels; ++c) {
+            const View<float> out = counts.view(0, c);
+            expose(photons[c], box, ideal, prepared.noise(frame, c), {}, out);
+            if (background == nullptr) continue;
+            const View<const float> real =
+                detail::background_view(*background, frame, c).crop(area);
+            for_each_voxel(out.box(),
+                           [&](const Index3& p) { out[p] += real[p / Index3{1, zoom, zoom}]; });
+        }
         return counts;
     };
     PreparedFrame source = *prepared.frame(frame);
+    source.still_light = nullptr;
     stages.blurred =
-        picture(source, detail::make_blur(prepared.recipe(), prepared.mixes(), sampling));
+        picture(source, detail::make_psfs(prepared.recipe(), prepared.mixes(), sampling));
     source.haze.clear();
-    stages.specimen = picture(source, detail::plain_blur({}, info.channels, sampling));
+    stages.specimen = picture(source, std::vector<std::vector<Psf>>(info.channels, {Psf{}}));
     return stages;
 }
 

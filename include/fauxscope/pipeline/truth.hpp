@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <fauxscope/io/table.hpp>
-#include <fauxscope/pipeline/prepare.hpp>
+#include <fauxscope/pipeline/point_rows.hpp>
 #include <fauxscope/scene/labels.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
@@ -40,6 +40,7 @@ inline std::vector<Table::Cell> object_row(const Prepared& prepared, Index frame
              in_view.visible / voxels, in_view.shared / std::max<double>(1, in_view.voxels),
              whole.voxels > in_view.voxels ? 1.0 : 0.0})
         row.emplace_back(number);
+    if (scene.points) row.resize(row.size() + 3);
     row.insert(row.end(), object.values.begin(), object.values.end());
     return row;
 }
@@ -50,15 +51,17 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// The object table's columns, with no rows.
 inline Table empty_object_table(const Scene& scene) {
-    Table table{{"id", "class", "t", "z", "y", "x", "parent", "voxels",
-                 scene.flat ? "area_um2" : "volume_um3", "visible", "overlap", "cut"},
-                {}};
+    Table table{{"id", "class", "t", "z", "y", "x", "parent"}, {}};
+    if (!scene.points || !scene.layers.empty())
+        table.columns.insert(table.columns.end(), {"voxels", scene.flat ? "area_um2" : "volume_um3",
+                                                   "visible", "overlap", "cut"});
+    if (scene.points) table.columns.insert(table.columns.end(), {"photons", "amplitude", "snr"});
     table.columns.insert(table.columns.end(), scene.columns.begin(), scene.columns.end());
     return table;
 }
 
-/// A row for each object with a voxel of mask in the image, in the order of their ids. `tallies`
-/// come from rendering regions that cover the frame once.
+/// A row for each object with a voxel of mask in the image, in the order of their ids, and then
+/// for each point in it. `tallies` come from rendering regions that cover the frame once.
 inline Table object_table(const Prepared& prepared, const PreparedFrame& frame,
                           const std::vector<std::vector<Tally>>& tallies,
                           const Executor& executor = {}) {
@@ -82,6 +85,7 @@ inline Table object_table(const Prepared& prepared, const PreparedFrame& frame,
             table.rows[row] = detail::object_row(prepared, frame.index, objects[i], sums[i], whole);
         }
     });
+    if (frame.points) detail::add_point_rows(prepared, frame, table);
     return table;
 }
 

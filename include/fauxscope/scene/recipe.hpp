@@ -95,8 +95,9 @@ struct LabelParams {
 /// and adds its specimen, and
 /// - `model` and `summary`, its name and a sentence on it,
 /// - `fields`, which ends with `Recipe::fields`,
-/// - `presets()`, the first of which is the default, and
-/// - a function `Scene make_scene(const R&, const Stream&, const Executor&)` beside it.
+/// - `presets()`, the first of which is the default,
+/// - a function `Scene make_scene(const R&, const Stream&, const Executor&)` beside it, and
+/// - if some of its settings decide others, a function `void settle(R&)`, which runs first.
 struct Recipe {
     ImageParams image{};
     MicroscopeParams microscope{};
@@ -138,6 +139,21 @@ struct Recipe {
         visit(&P::labels, Field{"labels", "", {}, "How masks become labels."});
     }
 };
+
+/// Throws `InputError`, naming both shapes, unless the real background `name` can lie under
+/// `frames` frames of `shape`.
+inline void check_background(const ImageInfo& info, std::string_view name, const Index3& shape,
+                             Index frames, std::string_view advice = "") {
+    const auto both = [&] {
+        return concat(name, " has ", info.frames, info.frames == 1 ? " frame" : " frames", " of ",
+                      info.shape, ", but the image has ", frames, " of ", shape, " (ZxYxX). ");
+    };
+    if (info.shape != shape)
+        throw InputError(concat(both(), advice.empty() ? "Give them one shape." : advice));
+    if (info.frames > 1 && info.frames < frames)
+        throw InputError(
+            concat(both(), "Use a longer movie, or set time.frames to ", info.frames, " or less."));
+}
 
 template <class R>
 struct Preset {

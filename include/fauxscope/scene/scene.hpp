@@ -2,11 +2,13 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <fauxscope/core/image.hpp>
 #include <fauxscope/optics/attenuation.hpp>
+#include <fauxscope/scene/points.hpp>
 
 namespace fauxscope {
 
@@ -63,9 +65,18 @@ struct Scene {
     bool flat = false;                   ///< All of it lies in the plane z = 0.
     Tissue tissue{};
     Label largest_id = 0;  ///< Over all frames; it decides the label images' type.
-    /// Gives the same for the same frame, in any order and on any thread.
+    /// Gives the same for the same frame, in any order and on any thread. Frames that share the
+    /// first one's pointer share its work too.
     std::function<std::shared_ptr<const Frame>(Index frame)> frame{};
     std::vector<std::string> notes{};  ///< What the user should know, such as a count not reached.
+    /// The points of each frame, if there are any, on the same terms as `frame`. They move apart
+    /// from the objects, so that still objects under them are imaged once.
+    std::function<std::shared_ptr<const Points>(Index frame)> points{};
+    /// If given, all points' amounts are scaled so that this one's pixel gets a density of 1.
+    std::optional<Point> unit_point{};
+    /// A real image or movie in stored counts, added after the camera's gain. The image takes its
+    /// type and calibration. A single frame or channel lies under all.
+    std::shared_ptr<const Image<float>> background{};
 
     /// Makes every frame hold `objects`.
     void hold(std::vector<Object> objects) {

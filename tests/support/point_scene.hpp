@@ -1,0 +1,44 @@
+#pragma once
+
+#include <fauxscope/pipeline/simulate.hpp>
+
+namespace fauxscope::testing {
+
+/// Voxels of 1 µm, no blur and no noise; a point of amount 1 gives 1000 counts.
+inline Recipe ideal_point_recipe(const Index3& shape) {
+    Recipe recipe;
+    recipe.image = {.shape = shape, .voxel_um = {1, 1, 1}};
+    recipe.psfs[0].model = PsfModel::gaussian;
+    recipe.camera = {.exposure_s = 1,
+                     .efficiency = 1,
+                     .shot_noise = false,
+                     .read_noise_e = 0,
+                     .offset = 0,
+                     .bit_depth = 32};
+    return recipe;
+}
+
+inline Scene point_scene(const Recipe& recipe, const Points& points) {
+    Scene scene{.dyes = {"dna"}, .classes = {"spot"}, .flat = recipe.image.shape.z == 1};
+    scene.points = [held = std::make_shared<const Points>(points)](Index) { return held; };
+    return scene;
+}
+
+struct LightMoments {
+    double sum = 0;
+    Vec3 mean, variance;
+};
+
+inline LightMoments moments_of(View<const float> light) {
+    LightMoments found;
+    for_each_voxel(light.box(), [&](const Index3& p) {
+        found.sum += light[p];
+        found.mean = found.mean + p.as<double>() * light[p];
+        found.variance = found.variance + (p * p).as<double>() * light[p];
+    });
+    found.mean = found.mean * (1 / found.sum);
+    found.variance = found.variance * (1 / found.sum) - found.mean * found.mean;
+    return found;
+}
+
+}  // namespace fauxscope::testing

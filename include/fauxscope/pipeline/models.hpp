@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <fauxscope/pipeline/model.hpp>
+#include <fauxscope/specimen/cells/cells.hpp>
 #include <fauxscope/specimen/spheroid/learn.hpp>
 #include <fauxscope/specimen/spheroid/spheroid.hpp>
 
@@ -20,7 +21,8 @@ struct ModelList {
 
 /// Every model of the library.
 using Models = ModelList<  //
-    SpheroidRecipe         //
+    SpheroidRecipe,        //
+    CellsRecipe            //
     >;
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <vector>
+
+#include <fauxscope/math/noise.hpp>
+#include <fauxscope/specimen/cells/cell.hpp>
+#include <fauxscope/specimen/cells/parameters.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+/// The medium's glow and the lamp's shading. It comes last in a frame, since it dims all before it.
+class SlideGlow : public Body {
+public:
+    SlideGlow(const CellBackgroundParams& params, const Bounds& image, const Stream& stream)
+        : params_(params), mottle_(stream.named("mottle"), 1.5 * params.mottle_um, 3, 0.6) {
+        Rng rng(stream);
+        const Vec2 half{(image.high.y - image.low.y) / 2, (image.high.x - image.low.x) / 2};
+        centre_ = Vec2{image.low.y, image.low.x} + half;
+        per_corner_ = 1 / length(half);
+        lamp_ = point_in_disc(rng) * 0.25;
+        slope_ = heading(rng.uniform()) * (params.slope * std::numbers::sqrt2 / 2);
+    }
+
+    Bounds bounds_um() const override { return {{0, -1e12, -1e12}, {0, 1e12, 1e12}}; }
+    void inside(const Patch&, Index, View<float> depth_um) const override { depth_um.fill(0); }
+
+    void deposit(const Patch& patch, std::span<const View<float>> dyes) const override {
+        using simd::Floats;
+        const auto f = [](double value) { return static_cast<float>(value); };
+        const Sheet sheet(patch.lattice, patch.box, centre_);
+        const float mottle = f(params_.mottle), shading = f(params_.shading);
+        const float level = f(params_.level), falloff = f(params_.falloff);
+        for (Index row = 0; row < sheet.shape().y; ++row) {
+            const Floats y = simd::splat(f(sheet.y(row))), v = y * f(per_corner_);
+            for (Index column = 0; column < sheet.shape().x; column += simd::lanes) {
+                const Floats x = sheet.x(column), u = x * f(per_corner_);
+                const Floats off_y = v - f(lamp_.y), off_x = u - f(lamp_.x);
+                const Floats square = off_y * off_y + off_x * off_x;
+                const Floats light = simd::max(1.0f - shading * square, Floats{});
+                const Floats glow =
+                    simd::max(1.0f + v * f(slope_.y) + u * f(slope_.x) +
+                                  (1.0f / 3 - square) * falloff + mottle_(y, x) * mottle,
+                              Floats{});
+                const Index left = sheet.shape().x - column;
+                for (std::size_t dye = 0; dye < dyes.size(); ++dye) {
+                    float* at = &dyes[dye](0, row, column);
+                    simd::store(at, (simd::load(at, left) + glow * level) * light, left);
+                }
+            }
+        }
+    }
+
+private:
+    CellBackgroundParams params_;
+    FractalNoise mottle_;
+    Vec2 centre_, lamp_, slope_;
+    double per_corner_;
+};
+
+/// A few blobs stuck together, which take up each dye by chance.
+class Speck : public Body {
+public:
+    Speck(const CellBackgroundParams& params, const Vec2& centre, Index dyes, Rng& rng)
+        : centre_(centre) {
+        const double radius = params.debris_um * spread_factor(rng, 0.35);
+        for (Index i = 1 + rng.below(3); i > 0; --i) {
+            const Vec2 at = point_in_disc(rng) * (0.8 * radius);
+            blobs_.push_back({at, at, radius * rng.uniform(0.6, 1.2), 1 / std::sqrt(1.0 * i), 1.2});
+        }
+        reach_um_ = 2 * radius;
+        for (Index dye = 0; dye < dyes; ++dye)
+            levels_.push_back(static_cast<float>(params.debris_level * spread_factor(rng, 0.7)));
+    }
+
+    Bounds bounds_um() const override {
+        return Bounds{centre_.in_space(), centre_.in_space()}.grown({0, reach_um_, reach_um_});
+    }
+    void inside(const Patch&, Index, View<float> depth_um) const override { depth_um.fill(0); }
+
+    void deposit(const Patch& patch, std::span<const View<float>> dyes) const override {
+        const Sheet sheet(patch.lattice, patch.box, centre_);
+        Volume<float> light = sheet.blank();
+        sheet.add(blobs_, light);
+        for (std::size_t dye = 0; dye < dyes.size(); ++dye)
+            add_scaled(dyes[dye], light.view().crop(dyes[dye].box()), levels_[dye]);
+    }
+
+private:
+    Vec2 centre_;
+    double reach_um_;
+    std::vector<Stroke> blobs_;
+    std::vector<float> levels_;
+};
+
+/// Appends debris and the glow, which have no labels.
+FAUXSCOPE_LAZY void add_slide_background(std::vector<Object>& objects,
+                                         const CellBackgroundParams& params, Index dyes,
+                                         const ImageParams& image, const Stream& stream) {
+    const Bounds window = image.bounds_um().grown(Vec3::all(2 * params.debris_um));
+    const double expected = params.debris_per_mm2 * plane_area(window) / 1e6;
+    if (expected > limits::objects)
+        throw LimitError(concat("background.debris_per_mm2 is ", params.debris_per_mm2,
+                                ", which makes ", rounded(expected), " specks, past the limit of ",
+                                limits::objects, ". Lower it."));
+    Rng rng(stream.named("debris"));
+    for (Index i = rng.poisson(expected); i > 0; --i) {
+        const Vec2 centre = point_within(window, rng);
+        objects.push_back({.body = std::make_shared<Speck>(params, centre, dyes, rng)});
+    }
+    objects.push_back({.body = std::make_shared<SlideGlow>(params, image.bounds_um(), stream)});
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

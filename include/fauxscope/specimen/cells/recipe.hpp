@@ -1,0 +1,228 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <fauxscope/specimen/cells/parameters.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope {
+
+/// Fluorescent cells on a slide, after Wiesmann et al. 2017.
+struct CellsRecipe : Recipe {
+    static constexpr std::string_view model = "cells";
+    static constexpr std::string_view summary =
+        "Fluorescent cells in 2D, procedural or learned from a few labelled images.";
+
+    CellNucleiParams nuclei{};
+    CytoplasmParams cytoplasm{};
+    CellPlacementParams placement{};
+    CellBackgroundParams background{};
+    CellVariationParams variation{};
+
+    CellsRecipe() {
+        image.voxel_um = {1, 0.65, 0.65};
+        objective.na = 0.45;
+        channels[0].photons_per_s = 9000;
+        psfs[0].sigma_um = {0, 0.33, 0.33};
+        haze = {.share = 0.13, .lateral_um = 7};
+        camera = {.read_noise_e = 3, .gain = 1.5, .bit_depth = 12};
+    }
+
+    static CellsRecipe protoplasts() {
+        CellsRecipe recipe =
+            with_cytoplasm({green("cytoplasm", 7000), far_red("chlorophyll", 7000)});
+        recipe.image.voxel_um = {1, 0.65, 0.65};
+        recipe.nuclei = {.diameter_um = 7,
+                         .size_spread = 0.2,
+                         .elongation = 1.2,
+                         .lobed = 0,
+                         .mitotic = 0,
+                         .apoptotic = 0};
+        recipe.cytoplasm = {.drawn = true,
+                            .diameter_um = 34,
+                            .elongation = 1.03,
+                            .irregularity = 0.008,
+                            .ruffles = 0,
+                            .roundedness = 1,
+                            .brightness_spread = 0.3,
+                            .texture = 0.12,
+                            .vesicles = 2,
+                            .chloroplasts = 36};
+        recipe.placement = {.confluence = 0.2,
+                            .cluster_size = 2.5,
+                            .jaccard = 0.025,
+                            .gap = 0.4,
+                            .touching = 0.35,
+                            .focus_spread_um = 2};
+        recipe.background.debris_um = 2.2;
+        return recipe;
+    }
+
+    static CellsRecipe b_cells() {
+        CellsRecipe recipe = with_cytoplasm({blue(7000), red("actin", 5000)});
+        recipe.use_oil_lens(0.2);
+        recipe.nuclei = {.diameter_um = 6.4,
+                         .size_spread = 0.08,
+                         .elongation = 1.12,
+                         .irregularity = 0.03,
+                         .lobed = 0.25,
+                         .brightness_spread = 0.13,
+                         .chromatin = 0.16,
+                         .chromatin_um = 1.1,
+                         .nucleoli = 1.5,
+                         .chromocentres = 7,
+                         .rim = 0.45,
+                         .mitotic = 0,
+                         .apoptotic = 0.025};
+        recipe.cytoplasm = {.drawn = true,
+                            .diameter_um = 9,
+                            .elongation = 1.15,
+                            .irregularity = 0.06,
+                            .ruffles = 0.7,
+                            .roundedness = 0.6,
+                            .brightness_spread = 0.3,
+                            .texture = 0.25,
+                            .cortex = 1.5,
+                            .vesicles = 12};
+        recipe.placement = {.confluence = 0.24,
+                            .cluster_size = 3,
+                            .gap = 0.4,
+                            .touching = 0.35,
+                            .focus_spread_um = 0.3};
+        return recipe;
+    }
+
+    static CellsRecipe macrophages() {
+        CellsRecipe recipe = with_cytoplasm({blue(7000), far_red("membrane", 4000)});
+        recipe.image.voxel_um = {1, 0.5, 0.5};
+        recipe.nuclei = {.diameter_um = 9,
+                         .size_spread = 0.16,
+                         .elongation = 1.35,
+                         .lobed = 0.4,
+                         .chromatin = 0.13,
+                         .chromatin_um = 1.2,
+                         .nucleoli = 1.5,
+                         .chromocentres = 6,
+                         .mitotic = 0.01};
+        recipe.cytoplasm = {.drawn = true,
+                            .diameter_um = 23,
+                            .elongation = 1.7,
+                            .irregularity = 0.16,
+                            .protrusions = 2.5,
+                            .ruffles = 0.9,
+                            .roundedness = 0.3,
+                            .brightness_spread = 0.35,
+                            .texture = 0.25,
+                            .cortex = 0.9,
+                            .vesicles = 25};
+        recipe.placement = {.confluence = 0.27,
+                            .cluster_size = 3,
+                            .contact = Contact::overlapping,
+                            .jaccard = 0.03,
+                            .depth_um = 1.2};
+        return recipe;
+    }
+
+    static CellsRecipe fibroblasts() {
+        CellsRecipe recipe = with_cytoplasm({blue(7000), green("actin", 6000)});
+        recipe.image.voxel_um = {1, 0.55, 0.55};
+        recipe.nuclei = {.diameter_um = 15,
+                         .size_spread = 0.16,
+                         .elongation = 1.4,
+                         .lobed = 0.05,
+                         .chromocentres = 12};
+        recipe.cytoplasm = {.drawn = true,
+                            .diameter_um = 48,
+                            .elongation = 1.7,
+                            .irregularity = 0.14,
+                            .protrusions = 6,
+                            .ruffles = 0.5,
+                            .roundedness = 0.1,
+                            .texture = 0.16,
+                            .cortex = 0.8,
+                            .stress_fibres = 36,
+                            .vesicles = 6};
+        recipe.placement = {.confluence = 0.3,
+                            .cluster_size = 2,
+                            .contact = Contact::overlapping,
+                            .jaccard = 0.02,
+                            .depth_um = 0.8};
+        return recipe;
+    }
+
+    static CellsRecipe confluent() {
+        CellsRecipe recipe = with_cytoplasm({blue(7000), green("membrane", 2200)});
+        recipe.image.voxel_um = {1, 0.4, 0.4};
+        recipe.nuclei = {.diameter_um = 12, .elongation = 1.3, .lobed = 0.08, .chromatin_um = 1.3};
+        recipe.cytoplasm = {.drawn = true,
+                            .diameter_um = 25,
+                            .ruffles = 0.35,
+                            .roundedness = 0.1,
+                            .brightness_spread = 0.18,
+                            .texture = 0.18,
+                            .cortex = 3.5,
+                            .vesicles = 14};
+        recipe.placement = {.confluence = 1, .cluster_size = 1, .contact = Contact::confluent};
+        return recipe;
+    }
+
+    static std::vector<Preset<CellsRecipe>> presets() {
+        return {{"nuclei", "Nuclei of cultured cells, with the odd dividing or dying one.",
+                 [] { return CellsRecipe{}; }},
+                {"protoplasts", "Round plant cells: fluorescein and chloroplasts.", &protoplasts},
+                {"b-cells", "Small lymphocytes: DAPI and actin.", &b_cells},
+                {"macrophages", "Ruffled, overlapping cells: DAPI and membrane.", &macrophages},
+                {"fibroblasts", "Spread cells with stress fibres: DAPI and actin.", &fibroblasts},
+                {"confluent", "A closed monolayer: DAPI and membrane.", &confluent}};
+    }
+
+    static void fields(auto&& visit) {
+        using P = CellsRecipe;
+        visit(&P::nuclei, Field{"nuclei", "", {}, "Procedural nuclei, in the dye dna."});
+        visit(
+            &P::cytoplasm,
+            Field{
+                "cytoplasm",
+                "",
+                {},
+                "Procedural cell bodies, in the dyes cytoplasm, actin, membrane and chlorophyll."});
+        visit(&P::placement, Field{"placement", "", {}, "How many cells there are, and where."});
+        visit(&P::background, Field{"background", "", {}, "What is not a cell."});
+        visit(&P::variation,
+              Field{"variation", "", {}, "How new cells are made from learned ones."});
+        visit(&P::learned, learned_field);
+        Recipe::fields(visit);
+    }
+
+private:
+    static ChannelParams blue(double photons_per_s) { return {.photons_per_s = photons_per_s}; }
+    static ChannelParams green(const char* dye, double photons_per_s) {
+        return {dye, 0.488, 0.52, photons_per_s};
+    }
+    static ChannelParams red(const char* dye, double photons_per_s) {
+        return {dye, 0.54, 0.57, photons_per_s};
+    }
+    static ChannelParams far_red(const char* dye, double photons_per_s) {
+        return {dye, 0.64, 0.67, photons_per_s};
+    }
+    static CellsRecipe with_cytoplasm(std::vector<ChannelParams> stains) {
+        CellsRecipe recipe;
+        recipe.channels = std::move(stains);
+        recipe.objective.na = 0.6;
+        recipe.psfs[0].sigma_um = {0, 0.29, 0.29};
+        return recipe;
+    }
+    void use_oil_lens(double pixel_um) {
+        image.voxel_um = {1, pixel_um, pixel_um};
+        objective = {.na = 1.3, .immersion_index = 1.518};
+        psfs[0].sigma_um = {0, 0.12, 0.12};
+        haze = {.share = 0.3, .lateral_um = 1.8};
+        background.mottle_um = 25;
+        background.debris_um = 0.4;
+        background.debris_per_mm2 = 500;
+    }
+};
+
+}  // namespace fauxscope
+FAUXSCOPE_EXACT_END

@@ -1,0 +1,282 @@
+#pragma once
+
+#include <vector>
+
+#include <fauxscope/specimen/cells/coat.hpp>
+#include <fauxscope/specimen/cells/shapes.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+/// An outline with the measures that its contents are laid out by.
+struct Compartment {
+    Contour outline;
+    Vec2 centre, axis;
+    double radius = 0;
+    Vec2 radii{};  ///< Half of its extent across and along `axis`.
+
+    Compartment(Contour points, const Vec2& middle, const Vec2& direction)
+        : outline(std::move(points)), centre(middle), axis(direction) {
+        radius = diameter_for(area_of(outline)) / 2;
+        const Bounds box = bounds_of(moved(outline, {-axis.y, axis.x}));
+        radii = {(box.high.y - box.low.y) / 2, (box.high.x - box.low.x) / 2};
+    }
+
+    /// A random point between `low` and `high` of the way from the centre to the outline.
+    Vec2 point(Rng& rng, double low, double high) const {
+        const Vec2 edge = outline[rng.below(std::ssize(outline))];
+        return centre + (edge - centre) * std::sqrt(rng.uniform(low * low, high * high));
+    }
+};
+
+inline Stroke blob_at(const Vec2& at, double radius, double height, double hardness = 1) {
+    return {at, at, radius, height, hardness};
+}
+
+/// Chromosomes that jut from a mitotic mass, or the beads that a dying nucleus breaks into.
+FAUXSCOPE_LAZY void condense_chromatin(Coat& coat, const Compartment& nucleus, CellState state,
+                                       Rng& rng) {
+    const double r = nucleus.radius;
+    if (state == CellState::mitotic) {
+        coat.fill = 1.1;
+        for (int i = 0; i < 36; ++i) {
+            const Vec2 at = nucleus.point(rng, 0.1, 0.9);
+            const Vec2 arm = unit(unit(at - nucleus.centre) + point_in_disc(rng)) * (0.25 * r);
+            coat.strokes.push_back({at - arm, at + arm, 0.17 * r, rng.uniform(0.4, 0.9)});
+        }
+        return;
+    }
+    const bool broken = rng.chance(0.65);
+    coat.fill = broken ? 0.45 : 1.6;
+    for (Index i = 4 + rng.below(6); i > 0; --i) {
+        const Vec2 at = nucleus.point(rng, 0.3, 0.75);
+        coat.strokes.push_back(blob_at(at, r * rng.uniform(0.2, 0.5), broken ? 1.7 : 0.35, 1.8));
+    }
+}
+
+/// `size` is the cell's: a small nucleus holds its DNA more densely.
+FAUXSCOPE_LAZY Coat dna_coat(const CellNucleiParams& params, const Compartment& nucleus,
+                             CellState state, double size, const Stream& stream) {
+    Rng rng(stream);
+    const double r = nucleus.radius;
+    Coat coat{.in_nucleus = true,
+              .level = 0.85 * spread_factor(rng, params.brightness_spread) / std::sqrt(size),
+              .thin = 0.62,
+              .slope_um = 0.3 * r,
+              .mound = rng.uniform(0.1, 0.4),
+              .mound_at = nucleus.centre + point_in_disc(rng) * (0.25 * r),
+              .mound_radii = nucleus.radii * 1.25,
+              .axis = nucleus.axis,
+              .grain = FractalNoise(stream.named("grain"), 2 * params.chromatin_um, 3, 1.05),
+              .contrast = params.chromatin * spread_factor(rng, 0.2),
+              .rim = params.rim,
+              .rim_um = 0.25 * r,
+              .patches = FractalNoise(stream.named("patches"), 0.7 * r),
+              .patchiness = 0.6};
+    if (state != CellState::interphase) {
+        condense_chromatin(coat, nucleus, state, rng);
+        return coat;
+    }
+    const Index nucleoli = rng.poisson(params.nucleoli);
+    for (Index i = 0; i < nucleoli; ++i) {
+        const Vec2 at = nucleus.point(rng, 0, 0.62), half = point_in_disc(rng) * (0.08 * r);
+        const double radius = r * rng.uniform(0.2, 0.36) / std::sqrt(0.6 + 0.2 * nucleoli);
+        const double depth = rng.uniform(0.25, 0.6);
+        coat.strokes.push_back({at - half, at + half, radius, -depth, 1.3});
+        coat.strokes.push_back(blob_at(at, 1.7 * radius, 0.2 * depth, 2));  // Its heterochromatin.
+    }
+    for (Index i = rng.poisson(params.chromocentres); i > 0; --i) {
+        const Vec2 at = nucleus.point(rng, 0.1, 0.9);
+        const double radius = params.chromatin_um * rng.uniform(0.45, 1.05);
+        coat.strokes.push_back(blob_at(at, radius, params.chromatin * rng.uniform(2.5, 7), 1.2));
+    }
+    return coat;
+}
+
+/// Makes the coats of one cell's body. They share its thickness and organelles, so the channels
+/// agree.
+class BodyStainer {
+public:
+    BodyStainer(const CytoplasmParams& params, const Compartment& body, const Compartment& nucleus,
+                CellState state, double size, const Stream& stream)
+        : params_(params),
+          body_(body),
+          nucleus_(nucleus),
+          state_(state),
+          size_(size),
+          stream_(stream) {}
+
+    Coat cytoplasm() const {
+        Rng rng(stream_.named("cytoplasm"));
+        Coat coat = base(rng, stream_.named("cytoplasm grain"));
+        coat.hollow = params_.chloroplasts > 0 ? -0.3 : 0.45 * (1 - roundedness());
+        add_vesicles(coat, rng, 0.7);
+        for (const Stroke& plastid : chloroplasts())
+            coat.strokes.push_back({plastid.from, plastid.to, plastid.radius, -0.22, 1.3});
+        if (params_.chloroplasts > 0) {  // The vacuole pushes the cytoplasm to one side.
+            const Vec2 at = unit(body_.centre - nucleus_.centre) * (0.25 * body_.radius);
+            coat.strokes.push_back(blob_at(at, 0.85 * body_.radius, -rng.uniform(0.15, 0.5), 1.4));
+        }
+        return coat;
+    }
+
+    Coat actin() const {
+        Rng rng(stream_.named("actin"));
+        Coat coat = base(rng, stream_.named("actin grain"));
+        line_with_cortex(coat, 0.2);
+        coat.fill = 0.55;
+        coat.mound *= 0.35;
+        coat.hollow = 0.25;
+        add_vesicles(coat, rng, 0.6);
+        if (params_.stress_fibres > 0 && state_ == CellState::interphase) {
+            coat.stretch = 4;
+            coat.grain = FractalNoise(stream_.named("streaks"), 0.25 * body_.radius, 3, 0.95);
+            add_stress_fibres(coat, rng);
+        }
+        return coat;
+    }
+
+    Coat membrane() const {
+        Rng rng(stream_.named("membrane"));
+        Coat coat = base(rng, stream_.named("membrane grain"));
+        line_with_cortex(coat, 0.1);
+        coat.fill = 0.55;
+        coat.thin = 0.8;
+        coat.mound *= 0.55;
+        coat.hollow = 0.42;
+        add_vesicles(coat, rng, 0.8);
+        add_ruffles(coat, rng);
+        return coat;
+    }
+
+    Coat chlorophyll() const {
+        Rng rng(stream_.named("chlorophyll"));
+        Coat coat = base(rng, stream_.named("chlorophyll grain"));
+        coat.fill = 0.12;
+        coat.thin = 0.8;
+        coat.mound = 0;
+        coat.grain = FractalNoise(stream_.named("grana"), 0.2 * body_.radius, 2, 0.9);
+        coat.strokes = chloroplasts();
+        return coat;
+    }
+
+private:
+    double roundedness() const { return state_ == CellState::interphase ? params_.roundedness : 1; }
+
+    Coat base(Rng& rng, const Stream& stream) const {
+        const double r = body_.radius, ball = roundedness();
+        const double packed = state_ == CellState::interphase ? 1 / std::sqrt(size_) : 1.5;
+        return {
+            .level = packed * spread_factor(rng, params_.brightness_spread) * (0.55 + 0.35 * ball),
+            .thin = 0.55 - 0.15 * ball,
+            .slope_um = r * (0.15 + 0.1 * ball),
+            .mound = 1.9 - 1.4 * ball,
+            .mound_at = nucleus_.centre * (1 - ball) + point_in_disc(rng) * (0.25 * r * (1 - ball)),
+            .mound_radii = (body_.radii * 0.5 + Vec2{r, r} * 0.45) * (1 + 0.15 * ball),
+            .axis = body_.axis,
+            .grain = FractalNoise(stream, 0.6 * r, 4, 0.8),
+            .contrast = params_.texture,
+            .patches = FractalNoise(stream.named("patches"), 1.1 * r, 2, 0.6)};
+    }
+
+    /// `width` is a share of the radius.
+    void line_with_cortex(Coat& coat, double width) const {
+        coat.rim = params_.cortex * 1.6;
+        coat.rim_um = width * std::sqrt(body_.radius * 5);
+        coat.patchiness = 0.25 + 0.6 * params_.ruffles;
+    }
+
+    /// They crowd round the nucleus.
+    void add_vesicles(Coat& coat, Rng& rng, double height) const {
+        for (Index i = rng.poisson(params_.vesicles * size_ * size_); i > 0; --i) {
+            const Vec2 at = body_.point(rng, 0.3, rng.uniform(0.5, 1));
+            const double radius = std::sqrt(body_.radius) * rng.uniform(0.15, 0.38);
+            coat.strokes.push_back(blob_at(at, radius, height * rng.uniform(0.2, 1.3)));
+        }
+    }
+
+    /// Folds of membrane that run along the edge.
+    void add_ruffles(Coat& coat, Rng& rng) const {
+        const Index points = std::ssize(body_.outline);
+        for (Index i = rng.poisson(12 * params_.ruffles * params_.ruffles); i > 0; --i) {
+            const Index first = rng.below(points);
+            const double inset = 1 - 0.5 * rng.uniform() * 0.8, height = rng.uniform(0.3, 1.1);
+            Vec2 from = body_.outline[first] * inset;
+            for (Index k = 1; k <= 3; ++k) {
+                const Vec2 to = body_.outline[(first + 2 * k) % points] * inset +
+                                point_in_disc(rng) * (0.05 * body_.radius);
+                coat.strokes.push_back({from, to, 0.16 * std::sqrt(body_.radius), height});
+                from = to;
+            }
+        }
+    }
+
+    /// Bundles of nearly parallel fibres that span the cell between its far points.
+    void add_stress_fibres(Coat& coat, Rng& rng) const {
+        const Contour& outline = body_.outline;
+        const Index points = std::ssize(outline);
+        const auto far_point = [&](Index first, Index span) {
+            Index best = (first + rng.below(span)) % points;
+            for (int i = 0; i < 3; ++i)
+                if (const Index other = (first + rng.below(span)) % points;
+                    length(outline[other]) > length(outline[best]))
+                    best = other;
+            return best;
+        };
+        for (Index left = rng.poisson(params_.stress_fibres * size_); left > 0;) {
+            const Index start = far_point(0, points);
+            const Vec2 a = outline[start],
+                       b = outline[far_point(start + points / 5, 3 * points / 5)];
+            const Vec2 side = turned(unit(b - a), {1, 0}) * body_.radius;
+            const double fan_a = rng.uniform(0.05, 0.45), fan_b = rng.uniform(0.15, 0.55);
+            for (Index i = 5 + rng.below(10); i > 0 && left > 0; --i, --left) {
+                const double offset = rng.uniform(-1, 1);
+                const Vec2 from = a + side * (offset * fan_a);
+                const Vec2 span = b + side * (offset * fan_b + rng.uniform(-0.04, 0.04)) - from;
+                const double begin = rng.uniform(-0.15, 0.35), end = rng.uniform(0.65, 1.15);
+                const double weight = rng.uniform();
+                coat.strokes.push_back({from + span * begin, from + span * end,
+                                        0.3 + 0.6 * weight * weight, 0.55 + 0.6 * weight});
+            }
+        }
+    }
+
+    /// They lie under the membrane of a ball, so they crowd and turn edge-on towards its outline.
+    /// Those on the far side are out of focus.
+    std::vector<Stroke> chloroplasts() const {
+        Rng rng(stream_.named("chloroplasts"));
+        std::vector<Stroke> plastids;
+        std::vector<Vec3> taken;
+        const double radius = std::min(3.0, 0.25 * body_.radius),
+                     shell = body_.radius - 0.7 * radius;
+        const Vec3 side = (unit(nucleus_.centre) * rng.uniform(0, 0.9)).in_space();
+        const Index count = rng.poisson(params_.chloroplasts * size_ * size_);
+        for (Index i = 0; i < 4 * count && std::ssize(taken) < count; ++i) {
+            const Vec2 p = point_in_disc(rng);  // Marsaglia's even point on a sphere.
+            const Vec3 pull = side + (p * (2 * std::sqrt(1 - dot(p, p)))).in_space() +
+                              Vec3{1 - 2 * dot(p, p), 0, 0};
+            const Vec3 at = pull * (shell / std::max(length(pull), 1e-9));
+            if (std::any_of(taken.begin(), taken.end(),
+                            [&](const Vec3& other) { return length(other - at) < 1.5 * radius; }))
+                continue;
+            taken.push_back(at);
+            const double height = at.z / shell, blur = std::max(0.0, -height);
+            const Vec2 middle{at.y, at.x};
+            const Vec2 half =
+                turned(unit(middle), {1, 0}) * (0.45 * radius * (1.2 - std::abs(height)));
+            plastids.push_back({middle - half, middle + half,
+                                radius * (0.75 + 0.25 * std::abs(height) + 0.5 * blur),
+                                rng.uniform(0.75, 1.1) * (1 - 0.65 * blur), 1.9 - 0.9 * blur});
+        }
+        return plastids;
+    }
+
+    const CytoplasmParams& params_;
+    const Compartment &body_, &nucleus_;
+    CellState state_;
+    double size_;
+    Stream stream_;
+};
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

@@ -24,6 +24,31 @@ struct DepthSpan {
 
 }  // namespace fauxscope
 
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+/// The σ, in coarse samples, of the Gaussian that keeps coarsened light from aliasing.
+inline constexpr double anti_alias_sigma = 0.5;
+
+/// `kernel`, changed to undo that Gaussian along the axes where `sigma` has it. The five taps
+/// cancel its variance, and invert it to 2% up to 0.3 cycles a sample.
+FAUXSCOPE_COLD inline Volume<float> sharpened(Volume<float> kernel, const Vec3& sigma) {
+    for (int axis = 0; axis < 3; ++axis) {
+        if (sigma[axis] == 0) continue;
+        constexpr double a = anti_alias_sigma * anti_alias_sigma / 2, b = 0.032;
+        constexpr double taps[] = {b, -a - 4 * b, 1 + 2 * a + 6 * b, -a - 4 * b, b};
+        Index3 along;
+        along[axis] = 1;
+        Volume<float> sum(kernel.shape() + along * 4);
+        for (Index i = 0; i < 5; ++i)
+            add_scaled(sum.view().crop(kernel.box().from(along * -i)), kernel,
+                       static_cast<float>(taps[i]));
+        kernel = std::move(sum);
+    }
+    return kernel;
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// The share of PSF `k` of `count` in the light from `z_um`. The stack is cut into 2 count - 1
@@ -41,21 +66,35 @@ class Blur {
 public:
     Blur() = default;
     /// `psfs[channel]` runs from the objective's end of `span`. `shape` is the image's, in pixels.
-    Blur(const std::vector<std::vector<Psf>>& psfs, const Sampling& sampling, const DepthSpan& span,
-         const Index3& shape)
+    FAUXSCOPE_COLD Blur(const std::vector<std::vector<Psf>>& psfs, const Sampling& sampling,
+                        const DepthSpan& span, const Index3& shape)
         : sampling_(sampling), span_(span) {
-        const Index3 fine_shape = PixelFilter(sampling, {}).support({{}, shape}).shape();
         for (Index channel = 0; channel < std::ssize(psfs); ++channel) {
             for (const Psf& psf : psfs[channel]) {
-                Part part{channel, &psf - psfs[channel].data(), std::ssize(psfs[channel]),
-                          PixelFilter(sampling, psf.sigma_um)};
-                if (psf.kernel.size() > 0)
-                    part.convolver = std::make_shared<const Convolver>(psf.kernel, fine_shape);
-                const Index3 cells =
-                    part.filter.support({{}, {1, 1, 1}}).shape() + psf.kernel.shape();
+                const Sampling own = sampling_of(psf);
+                const Lattice lattice = own.fine();
+                const Sampling finer{lattice, sampling.oversampling / own.oversampling,
+                                     sampling.z_step_um};
+                Vec3 soften;  // In the kernel's samples.
+                if (own.z_step_um != sampling.z_step_um) soften.z = detail::anti_alias_sigma;
+                if (finer.oversampling > 1) soften.y = soften.x = detail::anti_alias_sigma;
+                Part part{channel,
+                          &psf - psfs[channel].data(),
+                          std::ssize(psfs[channel]),
+                          PixelFilter(own, psf.sigma_um),
+                          PixelFilter(finer, soften * lattice.step_um),
+                          own.oversampling,
+                          soften != Vec3{}};
+                Index3 cells = part.filter.support({{}, {1, 1, 1}}).shape();
+                if (psf.kernel.size() > 0) {
+                    const Volume<float> kernel = detail::sharpened(psf.kernel, soften);
+                    part.convolver = std::make_shared<const Convolver>(
+                        kernel, PixelFilter(own, {}).support({{}, shape}).shape());
+                    cells = cells + kernel.shape() + (soften * 10).as<Index>();
+                }
                 for (int axis = sampling.flat() ? 1 : 0; axis < 3; ++axis)
-                    reach_um_[axis] = std::max(
-                        reach_um_[axis], 0.5 * (cells[axis] + 1) * sampling.fine().step_um[axis]);
+                    reach_um_[axis] =
+                        std::max(reach_um_[axis], 0.5 * (cells[axis] + 1) * lattice.step_um[axis]);
                 parts_.push_back(std::move(part));
             }
         }
@@ -69,7 +108,7 @@ public:
         for (const Part& part : parts_) {
             if (!part.convolver) continue;
             const Index3 step = part.convolver->step();
-            const Index n = sampling_.oversampling;
+            const Index n = part.oversampling;
             return {1, step.y / std::gcd(step.y, n), step.x / std::gcd(step.x, n)};
         }
         return {1, 1, 1};
@@ -90,8 +129,18 @@ private:
     struct Part {
         Index channel, k, count;
         PixelFilter filter;
+        PixelFilter coarsen;  ///< Takes the fine light to the kernel's lattice, if it is `coarser`.
+        Index oversampling;
+        bool coarser;
         std::shared_ptr<const Convolver> convolver{};
     };
+
+    Sampling sampling_of(const Psf& psf) const {
+        if (psf.step_um.x == 0) return sampling_;
+        return {sampling_.pixels,
+                static_cast<Index>(std::round(sampling_.pixels.step_um.x / psf.step_um.x)),
+                sampling_.flat() ? 0 : psf.step_um.z};
+    }
 
     double share(const Part& part, Index fine_z) const {
         return depth_share(part.k, part.count, span_,
@@ -122,12 +171,19 @@ private:
         bool lit = false;
         const auto weighted = [&](const Box& box, View<float> values) {
             bool any = false;
-            for (Index z = box.begin.z; z < box.end.z; ++z) {
+            const Box fine = part.coarser ? part.coarsen.support(box) : box;
+            Volume<float> light(part.coarser ? fine.plane(0).shape() : Index3{});
+            for (Index z = fine.begin.z; z < fine.end.z; ++z) {
                 const auto weight = static_cast<float>(share(part, z));
-                const View<float> plane = values.plane(z - box.begin.z);
+                const View<float> plane = part.coarser ? light : values.plane(z - box.begin.z);
                 if (weight == 0 || (sampling_.flat() && z != 0)) continue;
-                if (!source(box.plane(z), part.channel, {&plane, 1})) continue;
-                if (weight < 1) map_voxels(plane, [weight](auto v) { return v * weight; }, plane);
+                if (!source(fine.plane(z), part.channel, {&plane, 1})) continue;
+                if (part.coarser) {
+                    part.coarsen.add_plane(plane, fine.plane(z), weight, box, values);
+                    plane.fill(0);
+                } else if (weight < 1) {
+                    map_voxels(plane, [weight](auto v) { return v * weight; }, plane);
+                }
                 any = lit = true;
             }
             return any;

@@ -7,8 +7,10 @@
 
 namespace fauxscope {
 
-enum class Modality { widefield, confocal, brightfield };
-inline Names names_of(Modality) { return {"widefield", "confocal", "brightfield"}; }
+enum class Modality { widefield, confocal, brightfield, two_photon, light_sheet, tirf };
+inline Names names_of(Modality) {
+    return {"widefield", "confocal", "brightfield", "two_photon", "light_sheet", "tirf"};
+}
 
 enum class StackEnd { first_plane, last_plane };
 inline Names names_of(StackEnd) { return {"first_plane", "last_plane"}; }
@@ -17,6 +19,11 @@ struct MicroscopeParams {
     Modality modality = Modality::widefield;
     double pinhole_au = 1;
     StackEnd objective_at = StackEnd::first_plane;
+    double sheet_um = 3;
+    double evanescent_um = 0.1;
+    double specimen_index = 0;
+    double depth_um = 0;
+    double coverslip_um = 170, coverslip_index = 1.515;
 
     static void fields(auto&& visit) {
         using P = MicroscopeParams;
@@ -25,12 +32,72 @@ struct MicroscopeParams {
               Field{"pinhole_au", "Airy units", {0.05, 10}, "Width of the confocal pinhole."});
         visit(&P::objective_at,
               Field{"objective_at", "", {}, "The end of a stack that is nearest the objective."});
+        visit(
+            &P::sheet_um,
+            Field{"sheet_um", "µm", {0.2, 100}, "Thickness of the light sheet at half its peak."});
+        visit(&P::evanescent_um,
+              Field{"evanescent_um",
+                    "µm",
+                    {0.03, 2},
+                    "Distance from the coverslip at which TIRF's excitation has fallen to 1/e."});
+        visit(&P::specimen_index, Field{"specimen_index",
+                                        "",
+                                        {0, 1.8},
+                                        "Refractive index of the specimen, for diffraction PSFs: "
+                                        "water 1.33, cells 1.38. 0 matches the immersion."});
+        visit(
+            &P::depth_um,
+            Field{"depth_um",
+                  "µm",
+                  {0, 5000},
+                  "Distance from the coverslip to the stack's near face, or to a flat specimen."});
+        visit(&P::coverslip_um, Field{"coverslip_um",
+                                      "µm",
+                                      {0, 2000},
+                                      "Thickness of the coverslip, for diffraction PSFs. The "
+                                      "objective is made for 170."});
+        visit(&P::coverslip_index, Field{"coverslip_index",
+                                         "",
+                                         {1.3, 1.8},
+                                         "Its refractive index. The objective is made for 1.515."});
+    }
+};
+
+/// Zernike terms 5 to 11 of Noll (1976), each as its RMS wavefront error.
+struct AberrationParams {
+    double spherical_um = 0;
+    double astigmatism_um = 0, oblique_astigmatism_um = 0;
+    double coma_y_um = 0, coma_x_um = 0;
+    double trefoil_y_um = 0, trefoil_x_um = 0;
+
+    bool operator==(const AberrationParams&) const = default;
+
+    static void fields(auto&& visit) {
+        using P = AberrationParams;
+        constexpr Interval range{-0.5, 0.5};
+        visit(&P::spherical_um,
+              Field{"spherical_um", "µm", range, "Rings on one side of the focus (Noll 11)."});
+        visit(&P::astigmatism_um,
+              Field{"astigmatism_um", "µm", range, "Separate foci for x and y (Noll 6)."});
+        visit(&P::oblique_astigmatism_um,
+              Field{"oblique_astigmatism_um", "µm", range, "The same for the diagonals (Noll 5)."});
+        visit(&P::coma_y_um,
+              Field{"coma_y_um", "µm", range, "A comet's tail towards higher y (Noll 7)."});
+        visit(&P::coma_x_um,
+              Field{"coma_x_um", "µm", range, "The same towards higher x (Noll 8)."});
+        visit(&P::trefoil_y_um,
+              Field{"trefoil_y_um", "µm", range, "Three lobes, one along y (Noll 9)."});
+        visit(&P::trefoil_x_um,
+              Field{"trefoil_x_um", "µm", range, "Three lobes, one along x (Noll 10)."});
     }
 };
 
 struct ObjectiveParams {
     double na = 0.75;
     double immersion_index = 1;
+    double design_index = 0;
+    double working_distance_um = 150;
+    AberrationParams aberrations{};
 
     static void fields(auto&& visit) {
         using P = ObjectiveParams;
@@ -44,6 +111,18 @@ struct ObjectiveParams {
                     "",
                     {1, 1.8},
                     "Refractive index of the immersion: air 1, water 1.33, oil 1.518."});
+        visit(&P::design_index, Field{"design_index",
+                                      "",
+                                      {0, 1.8},
+                                      "Index of the immersion that the objective is made for, for "
+                                      "diffraction PSFs. 0 is the one in use."});
+        visit(&P::working_distance_um,
+              Field{"working_distance_um",
+                    "µm",
+                    {10, 2e4},
+                    "Thickness of the immersion; it matters only if that is the wrong one."});
+        visit(&P::aberrations,
+              Field{"aberrations", "", {}, "RMS wavefront errors, for diffraction PSFs."});
     }
 };
 
@@ -106,22 +185,28 @@ struct BrightfieldParams {
     }
 };
 
-enum class PsfModel { objective, gaussian };
-inline Names names_of(PsfModel) { return {"objective", "gaussian"}; }
+enum class PsfModel { objective, gaussian, gibson_lanni, richards_wolf };
+inline Names names_of(PsfModel) {
+    return {"objective", "gaussian", "gibson_lanni", "richards_wolf"};
+}
 
 struct PsfParams {
     PsfModel model = PsfModel::objective;
     Vec3 sigma_um{};
     Asset file{};
     Vec3 file_voxel_um{};
+    Vec3 reach_um{};
+
+    bool diffracts() const { return !file && model >= PsfModel::gibson_lanni; }
 
     static void fields(auto&& visit) {
         using P = PsfParams;
         visit(&P::model, Field{"model",
                                "",
                                {},
-                               "objective: a Gaussian from the aperture and wavelengths, widened "
-                               "by sigma_um. gaussian: sigma_um alone."});
+                               "objective: a Gaussian from the aperture and wavelengths. "
+                               "gibson_lanni, richards_wolf: scalar and vectorial diffraction. "
+                               "sigma_um widens each. gaussian: sigma_um alone."});
         visit(&P::sigma_um,
               Field{"sigma_um", "µm", {0, 100}, "Standard deviation of Gaussian blur."});
         visit(&P::file, Field{"file",
@@ -133,6 +218,11 @@ struct PsfParams {
                                        "µm",
                                        {0, 100},
                                        "Voxel size of that image; 0 takes it from the file."});
+        visit(&P::reach_um,
+              Field{"reach_um",
+                    "µm",
+                    {0, 1000},
+                    "How far from its centre a diffraction PSF is computed; 0 chooses."});
     }
 };
 

@@ -16,6 +16,7 @@ namespace fauxscope {
 struct Psf {
     Vec3 sigma_um{};
     Volume<float> kernel{};  ///< On the fine lattice, with its centre at shape / 2.
+    Vec3 step_um{};  ///< If not 0, the kernel's own, coarser steps, which divide the pixels.
 };
 
 }  // namespace fauxscope
@@ -28,6 +29,53 @@ inline void check_aperture(const ObjectiveParams& lens) {
             concat("objective.na is ", lens.na, ", but it must be below the immersion index, ",
                    lens.immersion_index,
                    ". Lower it, or raise objective.immersion_index (water: 1.33, oil: 1.518)."));
+}
+
+inline double specimen_index(const MicroscopeParams& microscope, const ObjectiveParams& lens) {
+    return microscope.specimen_index > 0 ? microscope.specimen_index : lens.immersion_index;
+}
+
+/// Throws `ParameterError`, with the reason, for optics that cannot be built.
+FAUXSCOPE_COLD inline void check_optics(const MicroscopeParams& microscope,
+                                        const ObjectiveParams& lens, const ChannelParams& channel) {
+    const auto refuse_if = [](bool wrong, const char* key, double value, const char* rule,
+                              double bound, const char* why) {
+        if (wrong)
+            throw ParameterError(concat(key, " is ", value, ", but it must be ", rule, " ",
+                                        rounded(bound), ": ", why));
+    };
+    check_aperture(lens);
+    const Modality modality = microscope.modality;
+    const double given = microscope.specimen_index, medium = given > 0 ? given : 1.33;
+    refuse_if(medium < 1, "microscope.specimen_index", given, "0 or at least", 1,
+              "nothing is thinner than a vacuum. Water has 1.33.");
+    refuse_if(lens.design_index > 0 && lens.design_index <= lens.na, "objective.design_index",
+              lens.design_index, "0 or above objective.na,", lens.na,
+              "no lens gathers more than its immersion carries.");
+    refuse_if(lens.na >= microscope.coverslip_index, "objective.na", lens.na,
+              "below microscope.coverslip_index,", microscope.coverslip_index,
+              "steeper rays cannot cross the glass.");
+    refuse_if(modality == Modality::tirf && lens.na <= medium, "objective.na", lens.na,
+              "above the specimen's index,", medium,
+              "TIRF needs total reflection at the coverslip. Use 1.49 with an "
+              "objective.immersion_index of 1.518.");
+    refuse_if(modality == Modality::light_sheet &&
+                  microscope.sheet_um < channel.excitation_um / (2 * medium),
+              "microscope.sheet_um", microscope.sheet_um, "at least",
+              channel.excitation_um / (2 * medium),
+              "no sheet is thinner than half its wavelength in the specimen.");
+    refuse_if(modality == Modality::confocal && channel.excitation_um > channel.emission_um,
+              "A channel's excitation_um", channel.excitation_um, "at most its emission_um,",
+              channel.emission_um,
+              "one photon cannot excite a shorter wavelength. Swap them, or use two_photon.");
+    refuse_if(modality == Modality::two_photon && channel.excitation_um > 2 * channel.emission_um,
+              "A channel's excitation_um", channel.excitation_um, "at most twice its emission_um,",
+              2 * channel.emission_um, "two such photons have too little energy.");
+}
+
+/// An excitation shorter than the emission is the dye's one-photon peak, and is doubled.
+inline double two_photon_laser_um(const ChannelParams& channel) {
+    return channel.excitation_um * (channel.excitation_um < channel.emission_um ? 2 : 1);
 }
 
 /// The Gaussian that best fits a widefield PSF's peak (Zhang, Zerubia and Olivo-Marin 2007).
@@ -47,9 +95,16 @@ inline Vec3 widefield_sigma_um(const ObjectiveParams& lens, double wavelength_um
 }
 
 /// The same for any modality. The confocal width along z leaves out the pinhole, as theirs does.
-inline Vec3 diffraction_sigma_um(const MicroscopeParams& microscope, const ObjectiveParams& lens,
-                                 const ChannelParams& channel) {
-    const Vec3 out = widefield_sigma_um(lens, channel.emission_um);
+FAUXSCOPE_COLD inline Vec3 diffraction_sigma_um(const MicroscopeParams& microscope,
+                                                const ObjectiveParams& lens,
+                                                const ChannelParams& channel) {
+    check_optics(microscope, lens, channel);
+    if (microscope.modality == Modality::two_photon)
+        return widefield_sigma_um(lens, two_photon_laser_um(channel)) * std::sqrt(0.5);
+    Vec3 out = widefield_sigma_um(lens, channel.emission_um);
+    if (microscope.modality == Modality::light_sheet)
+        out.z = 1 / std::sqrt(1 / (out.z * out.z) +
+                              8 * std::numbers::ln2 / (microscope.sheet_um * microscope.sheet_um));
     if (microscope.modality != Modality::confocal) return out;
     const Vec3 in = widefield_sigma_um(lens, channel.excitation_um);
     const double radius = microscope.pinhole_au * 0.61 * channel.emission_um / lens.na;
@@ -77,6 +132,15 @@ inline Volume<float> without_background(View<const float> measured) {
     return psf;
 }
 
+/// Cuts off negative values and scales the rest to sum to 1. Returns false if there is none.
+inline bool scale_to_unit_sum(Volume<float>& psf) {
+    double sum = 0;
+    for (float& value : psf.values()) sum += value = std::max(value, 0.0f);
+    if (!(sum > 0)) return false;
+    for (float& value : psf.values()) value = static_cast<float>(value / sum);
+    return true;
+}
+
 /// The centroid of what rises above half of `peak`, in voxels.
 inline Vec3 psf_centre(const Volume<float>& psf, float peak) {
     Vec3 moment;
@@ -95,8 +159,9 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// A measured PSF made ready to convolve with: background removed, centred, resampled to `step_um`
 /// and scaled to sum to 1. A `step_um.z` of 0 keeps only the plane in focus. `name` is for errors.
-inline Volume<float> measured_kernel(View<const float> measured, const Vec3& voxel_um,
-                                     const Vec3& step_um, const std::string& name) {
+FAUXSCOPE_COLD inline Volume<float> measured_kernel(View<const float> measured,
+                                                    const Vec3& voxel_um, const Vec3& step_um,
+                                                    const std::string& name) {
     Volume<float> psf = detail::without_background(measured);
     const float peak = *std::max_element(psf.values().begin(), psf.values().end());
     if (!(peak > 0))
@@ -117,11 +182,8 @@ inline Volume<float> measured_kernel(View<const float> measured, const Vec3& vox
     require_memory(64 * shape.product(), concat("Blurring with ", name));
     to.origin_um = centre * from.step_um - half * to.step_um;
     Volume<float> kernel = resample(psf, from, to, shape.as<Index>(), Border::zero);
-    double sum = 0;
-    for (float& value : kernel.values()) sum += value = std::max(value, 0.0f);
-    if (!(sum > 0))
+    if (!detail::scale_to_unit_sum(kernel))
         throw FileError(concat(name, " has no peak above its background, so it is no PSF."));
-    for (float& value : kernel.values()) value = static_cast<float>(value / sum);
     return kernel;
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <fauxscope/optics/blur.hpp>
+#include <fauxscope/optics/diffraction.hpp>
 #include <fauxscope/optics/mixing.hpp>
 #include <fauxscope/scene/recipe.hpp>
 
@@ -20,8 +21,8 @@ inline Vec3 gaussian_psf_sigma_um(const Recipe& recipe, const PsfParams& psf,
 
 /// Samples lie at most two of the sharpest PSF's σ apart (1.3 along z), and at most four to a
 /// voxel. A measured PSF is taken to be as sharp as the objective allows.
-inline Sampling choose_sampling(const Recipe& recipe, const std::vector<ChannelMix>& mixes,
-                                bool flat) {
+FAUXSCOPE_COLD inline Sampling choose_sampling(const Recipe& recipe,
+                                               const std::vector<ChannelMix>& mixes, bool flat) {
     const Vec3& voxel = recipe.image.voxel_um;
     Vec3 needed = Vec3::all(1);
     for (const ChannelMix& mix : mixes) {
@@ -49,36 +50,94 @@ inline Sampling choose_sampling(const Recipe& recipe, const std::vector<ChannelM
     return sampling;
 }
 
-inline Psf make_psf(const Recipe& recipe, Index k, const ChannelParams& light,
-                    const Sampling& sampling) {
-    const PsfParams& params = recipe.psfs[k];
+/// The optics of PSF `k` of `count`, focused in the middle of the slab that it has to itself.
+FAUXSCOPE_COLD inline Optics optics_at(const Recipe& recipe, const ChannelParams& light, Index k,
+                                       Index count, bool flat) {
+    Optics optics{recipe.microscope, recipe.objective, light,
+                  recipe.psfs[k % std::ssize(recipe.psfs)].model == PsfModel::richards_wolf};
+    if (!flat)
+        optics.microscope.depth_um +=
+            recipe.image.shape.z * recipe.image.voxel_um.z * (2 * k + 0.5) / (2 * count - 1);
+    return optics;
+}
+
+/// How many PSFs are blended over depth: those listed, or as many as a single diffraction PSF
+/// needs.
+FAUXSCOPE_COLD inline Index psf_count(const Recipe& recipe, const ChannelParams& light, bool flat) {
+    if (flat || recipe.psfs.size() > 1 || !recipe.psfs[0].diffracts())
+        return std::ssize(recipe.psfs);
+    check_optics(recipe.microscope, recipe.objective, light);
+    return depths_needed(optics_at(recipe, light, 0, 1, flat),
+                         recipe.image.shape.z * recipe.image.voxel_um.z);
+}
+
+/// PSF `k` of `psf_count`. A kernel lies on the fine lattice of `sampling`.
+FAUXSCOPE_COLD inline Psf make_psf(const Recipe& recipe, Index k, const ChannelParams& light,
+                                   const Sampling& sampling) {
+    const PsfParams& params = recipe.psfs[k % std::ssize(recipe.psfs)];
+    const bool flat = sampling.flat();
     Vec3 step_um = sampling.fine().step_um;
     if (!params.file) {
         const Vec3 sigma_um = gaussian_psf_sigma_um(recipe, params, light),
                    cells = sigma_um / step_um;
-        const double widest = std::max({sampling.flat() ? 0 : cells.z, cells.y, cells.x});
+        const double widest = std::max({flat ? 0 : cells.z, cells.y, cells.x});
         if (widest > 200)
             throw LimitError(concat("psfs.", k, " has a σ of ", rounded(widest),
                                     " samples, past the limit of 200. ",
                                     "Use larger voxels, less oversampling or a sharper PSF."));
-        return {sigma_um};
+        if (!params.diffracts()) return {sigma_um};
+        if (flat) step_um.z = 0;
+        return {.kernel = diffraction_kernel(
+                    optics_at(recipe, light, k, psf_count(recipe, light, flat), flat), step_um,
+                    params)};
     }
     const Image<float>& image = params.file.image();
     const std::string name =
         params.file.path.empty() ? concat("psfs.", k, ".file") : params.file.path;
     const Vec3 voxel_um =
         known_voxel_um(image, params.file_voxel_um, name, concat("psfs.", k, ".file_voxel_um"));
-    if (sampling.flat()) step_um.z = 0;
+    if (flat) step_um.z = 0;
     return {.kernel = measured_kernel(image.view(), voxel_um, step_um, name)};
 }
 
-inline std::vector<std::vector<Psf>> make_psfs(const Recipe& recipe,
-                                               const std::vector<ChannelMix>& mixes,
-                                               const Sampling& sampling) {
+/// The coarsest lattice that carries all that a diffraction PSF of `sigma_um` lets through, or
+/// `sampling` itself along the axes where that is no finer.
+FAUXSCOPE_COLD inline Sampling band_sampling(Sampling sampling, const Vec3& sigma_um) {
+    const Vec3 needed = sampling.pixels.step_um / (sigma_um * 1.3);
+    for (Index n = 1; n < sampling.oversampling; ++n)
+        if (sampling.oversampling % n == 0 && n >= std::max(needed.y, needed.x))
+            sampling.oversampling = n;
+    const double z_step_um = sampling.pixels.step_um.z / std::ceil(needed.z);
+    if (!sampling.flat() && z_step_um > 1.9 * sampling.z_step_um) sampling.z_step_um = z_step_um;
+    return sampling;
+}
+
+/// Points need kernels on the fine lattice, while `Blur` is quickest with the coarsest that will
+/// do.
+enum class KernelLattice { fine, coarsest };
+
+FAUXSCOPE_COLD inline std::vector<std::vector<Psf>> make_psfs(
+    const Recipe& recipe, const std::vector<ChannelMix>& mixes, const Sampling& sampling,
+    KernelLattice lattice = KernelLattice::fine) {
+    if (recipe.objective.aberrations != AberrationParams{} &&
+        std::none_of(recipe.psfs.begin(), recipe.psfs.end(),
+                     [](const PsfParams& psf) { return psf.diffracts(); }))
+        throw ParameterError(
+            "objective.aberrations are set, but only a diffraction PSF can show them. Set "
+            "psfs.0.model to gibson_lanni or richards_wolf, with no file.");
     std::vector<std::vector<Psf>> psfs(mixes.size());
-    for (std::size_t channel = 0; channel < mixes.size(); ++channel)
-        for (Index k = 0; k < std::ssize(recipe.psfs); ++k)
-            psfs[channel].push_back(make_psf(recipe, k, mixes[channel].light, sampling));
+    for (std::size_t channel = 0; channel < mixes.size(); ++channel) {
+        const ChannelParams& light = mixes[channel].light;
+        for (Index k = 0; k < psf_count(recipe, light, sampling.flat()); ++k) {
+            const PsfParams& params = recipe.psfs[k % std::ssize(recipe.psfs)];
+            const bool coarse = params.diffracts() && lattice == KernelLattice::coarsest;
+            const Sampling own =
+                coarse ? band_sampling(sampling, gaussian_psf_sigma_um(recipe, params, light))
+                       : sampling;
+            psfs[channel].push_back(make_psf(recipe, k, light, own));
+            if (coarse) psfs[channel].back().step_um = own.fine().step_um;
+        }
+    }
     return psfs;
 }
 
@@ -92,7 +151,8 @@ inline DepthSpan depth_span(const Recipe& recipe) {
 
 inline Blur make_blur(const Recipe& recipe, const std::vector<ChannelMix>& mixes,
                       const Sampling& sampling) {
-    return {make_psfs(recipe, mixes, sampling), sampling, depth_span(recipe), recipe.image.shape};
+    return {make_psfs(recipe, mixes, sampling, KernelLattice::coarsest), sampling,
+            depth_span(recipe), recipe.image.shape};
 }
 
 /// One Gaussian for each of `channels`; with a σ of 0 it only averages over pixels.

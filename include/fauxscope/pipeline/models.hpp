@@ -5,6 +5,7 @@
 
 #include <fauxscope/pipeline/model.hpp>
 #include <fauxscope/specimen/cells/cells.hpp>
+#include <fauxscope/specimen/cells/learn.hpp>
 #include <fauxscope/specimen/spheroid/learn.hpp>
 #include <fauxscope/specimen/spheroid/spheroid.hpp>
 

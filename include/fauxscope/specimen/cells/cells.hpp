@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <fauxscope/specimen/cells/background.hpp>
+#include <fauxscope/specimen/cells/learned.hpp>
 #include <fauxscope/specimen/cells/placement.hpp>
 #include <fauxscope/specimen/cells/pressing.hpp>
 #include <fauxscope/specimen/cells/procedural.hpp>
@@ -100,6 +101,10 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 inline Scene make_scene(const CellsRecipe& recipe, const Stream& stream,
                         const Executor& executor = {}) {
     executor.report("placing cells", 0);
+    if (recipe.learned) {
+        detail::LearnedCells source(recipe, Rng(stream.named("image")).uniform());
+        return detail::cells_scene(recipe, source, stream, executor);
+    }
     detail::ProceduralCells source(recipe);
     return detail::cells_scene(recipe, source, stream, executor);
 }

@@ -114,6 +114,7 @@ public:
     const Bounds& window() const { return window_; }
     /// How many of the placed cells show in the image.
     Index shown() const { return shown_; }
+    bool shows(const CellDraft& cell) const { return reaches_image(cell.outline, cell.centre, 0); }
 
     /// Stops early if many cells in a row find no room.
     std::vector<CellDraft> place(CellSource& source, const Executor& executor) {
@@ -232,7 +233,7 @@ private:
             for (const Index other : index_.meeting(bounds))
                 if (jaccard_with(other, footprint, cell.centre) > jaccard_limit(params_) / 2)
                     cell.level = std::max(cell.level, std::min<Index>(cells_[other].level + 1, 2));
-        shown_ += reaches_image(cell.outline, cell.centre, 0);
+        shown_ += shows(cell);
         index_.add(bounds);
         footprints_.push_back(footprint);
         cells_.push_back(std::move(cell));

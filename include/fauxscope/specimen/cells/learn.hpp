@@ -1,0 +1,316 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include <fauxscope/io/interpret.hpp>
+#include <fauxscope/specimen/cells/donors.hpp>
+#include <fauxscope/specimen/cells/fit_placement.hpp>
+#include <fauxscope/specimen/learning/inputs.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+inline constexpr Index most_donors = 2000, most_donor_pixels = Index{1} << 24;
+
+/// One survey, with its objects only, for each plane that has a whole cell. Pixel sizes that are
+/// not stated are 0. `channels` keeps those that had to be picked out of an image.
+FAUXSCOPE_LAZY std::vector<CellSurvey> open_surveys(std::span<const LabelledImage> images,
+                                                    const LearnOptions& options,
+                                                    std::vector<Image<float>>& channels,
+                                                    LearnReport& report) {
+    std::vector<CellSurvey> surveys;
+    channels.reserve(images.size());
+    for (const LabelledImage& input : images) {
+        check_labelled(input);
+        const bool whole = input.image.info().channels == 1 && options.channel.value_or(0) == 0;
+        const Image<float>& image =
+            whole ? input.image
+                  : channels.emplace_back(select_channel(input.image, options.channel, input.name));
+        const Index slices = input.image.shape().z, planes = input.image.info().frames * slices;
+        const Vec3 stated = stated_voxel_um(input, options);
+        if (slices > 1)
+            report.lines.push_back(concat(input.name, " has ", slices, " slices, which count as ",
+                                          "separate pictures. For 3D, learn spheroid."));
+        for (Index i = 0; i < planes; ++i) {
+            CellSurvey survey{planes > 1 ? concat(input.name, ", plane ", i) : input.name,
+                              image.view(i / slices).plane(i % slices),
+                              {1, stated.y, stated.x},
+                              labelled_objects(input.labels.view(i / slices).plane(i % slices))};
+            if (!survey.objects.whole.empty() &&
+                std::min(survey.image.shape().y, survey.image.shape().x) > 1)
+                surveys.push_back(std::move(survey));
+            else
+                report.lines.push_back(concat("Skipped ", survey.name, ": it has no labelled cell ",
+                                              "that is clear of the border and has 5 pixels."));
+        }
+    }
+    return surveys;
+}
+
+/// Gives the recipe the first stated pixel size and the commonest shape, and every survey a pixel
+/// size.
+FAUXSCOPE_LAZY void learn_cell_grid(ImageParams& image, std::vector<CellSurvey>& surveys,
+                                    LearnReport& report) {
+    const auto stated = [](const CellSurvey& survey) {
+        return survey.pixel_um.y > 0 && survey.pixel_um.x > 0;
+    };
+    const auto first = std::find_if(surveys.begin(), surveys.end(), stated);
+    image = {{}, first == surveys.end() ? Vec3::all(1) : first->pixel_um, first != surveys.end()};
+    if (!image.calibrated)
+        report.lines.emplace_back(
+            "No pixel size is known, so lengths are in pixels. Give one with --spacing-um.");
+    Index most = 0;
+    for (CellSurvey& survey : surveys) {
+        if (!stated(survey)) {
+            survey.pixel_um = image.voxel_um;
+            if (image.calibrated)
+                report.lines.push_back(concat(survey.name,
+                                              " states no pixel size; it is taken to be that of ",
+                                              first->name, "."));
+        }
+        if (!Interval{0.001, 100}.contains(survey.pixel_um.y) ||
+            !Interval{0.001, 100}.contains(survey.pixel_um.x))
+            throw InputError(concat(
+                survey.name, " has pixels of ", survey.pixel_um.y, " by ", survey.pixel_um.x,
+                " µm, but they must be from 0.001 to 100. Give the true size with --spacing-um."));
+        const Index alike = std::count_if(
+            surveys.begin(), surveys.end(),
+            [&](const CellSurvey& other) { return other.image.shape() == survey.image.shape(); });
+        if (alike > most) image.shape = survey.image.shape();
+        most = std::max(most, alike);
+    }
+}
+
+/// The index into `haze_widths` that leaves the least mottle.
+FAUXSCOPE_LAZY Index best_haze_width(const std::vector<CellSurvey>& surveys) {
+    std::array<double, haze_widths.size()> misfits{};
+    for (const CellSurvey& survey : surveys)
+        for (std::size_t k = 0; k < misfits.size(); ++k)
+            misfits[k] += survey.glows[k].mottle / (survey.glows[0].mottle + 1e-30);
+    return std::min_element(misfits.begin(), misfits.end()) - misfits.begin();
+}
+
+/// Cuts out whole cells, evenly over each survey and as many as the limits allow.
+FAUXSCOPE_LAZY std::vector<DonorCut> cut_donors(const std::vector<CellSurvey>& surveys, Index haze,
+                                                const CameraParams& camera,
+                                                const Executor& executor) {
+    std::vector<DonorCut> all, donors;
+    std::vector<double> sides;
+    double pixels = 0;
+    for (Index i = 0; i < std::ssize(surveys); ++i)
+        for (const RegionStats& region : surveys[i].objects.whole) {
+            all.push_back({i, &region});
+            sides.push_back(static_cast<double>(region.box.shape().y + region.box.shape().x));
+            pixels += static_cast<double>(region.box.grown({0, 24, 24}).size());
+        }
+    const double fitting =
+        std::clamp<double>(std::ssize(all) * (most_donor_pixels / pixels), 1, most_donors);
+    for (const Index i : evenly_chosen(std::ssize(all), static_cast<Index>(fitting)))
+        donors.push_back(all[i]);
+    const auto points = static_cast<Index>(std::clamp(quantile(sides, 0.9), 32.0, 256.0));
+    executor.for_each(std::ssize(donors), [&](Index i) {
+        const CellSurvey& survey = surveys[donors[i].survey];
+        cut_donor(donors[i], survey, survey.glows[haze].field, camera, points);
+    });
+    return donors;
+}
+
+/// Drops the donors that are of no use and the surveys that are left with none, and says so.
+FAUXSCOPE_LAZY void keep_sound_donors(std::vector<DonorCut>& donors,
+                                      std::vector<CellSurvey>& surveys, LearnReport& report) {
+    std::vector<DonorCut> sound;
+    std::vector<CellSurvey> used;
+    auto donor = donors.begin();
+    for (Index i = 0; i < std::ssize(surveys); ++i) {
+        CellSurvey& survey = surveys[i];
+        Index kept = 0, dark = 0, tangled = 0;
+        for (; donor != donors.end() && donor->survey == i; ++donor) {
+            const bool lit = survey.brightness > 0 && donor->brightness > 0.02 * survey.brightness;
+            ++(!lit ? dark : donor->outline.empty() ? tangled : kept);
+            donor->survey = std::ssize(used);
+            if (lit && !donor->outline.empty()) sound.push_back(std::move(*donor));
+        }
+        std::string line = concat(survey.name, ": used ", kept, " cells");
+        const auto mention = [&](Index count, const char* why) {
+            if (count > 0) line += concat("; skipped ", count, " ", why);
+        };
+        mention(std::ssize(survey.objects.cut), "at the border");
+        mention(survey.objects.specks, "too small for a cell");
+        mention(dark, "no brighter than the background");
+        mention(tangled, "too thin to outline");
+        mention(std::ssize(survey.objects.whole) - kept - dark - tangled,
+                "past the limit on cells");
+        if (survey.unlabelled > 0)
+            line += concat("; about ", survey.unlabelled,
+                           " more have no label and count only towards the confluence");
+        report.lines.push_back(line + ".");
+        if (kept > 0) used.push_back(std::move(survey));
+    }
+    donors = std::move(sound);
+    surveys = std::move(used);
+}
+
+/// Sets `key` to the median of `values`, and lets it range as widely as they do.
+FAUXSCOPE_LAZY void learn_range(const Settings& settings, std::string_view key,
+                                std::vector<double> values) {
+    const Interval allowed = settings.find(key).field.range;
+    for (double& value : values) value = std::clamp(value, allowed.low, allowed.high);
+    const double trim = values.size() > 4 ? 0.1 : 0;
+    const Interval range{quantile(values, trim), quantile(values, 1 - trim)};
+    settings.set(key, median(values));
+    if (range.low < range.high) settings.set_range(key, range);
+}
+
+/// The survey's number that `measure` gives, for each.
+template <class Measure>
+std::vector<double> over_surveys(const std::vector<CellSurvey>& surveys, const Measure& measure) {
+    std::vector<double> values;
+    values.reserve(surveys.size());
+    for (const CellSurvey& survey : surveys) values.push_back(measure(survey));
+    return values;
+}
+
+/// `unit` is a typical cell's brightness in counts, without its haze.
+FAUXSCOPE_LAZY void learn_cell_light(CellsRecipe& recipe, const std::vector<CellSurvey>& surveys,
+                                     Index width, double unit) {
+    const Settings settings(recipe);
+    const auto learn = [&](std::string_view key, const auto& measure) {
+        learn_range(settings, key, over_surveys(surveys, measure));
+    };
+    const auto typical = [&](std::string_view key, const std::vector<double>& values) {
+        if (!values.empty()) learn_range(settings, key, {median(values)});
+    };
+    const double haze = std::clamp(
+        median(over_surveys(surveys, [&](auto& s) { return s.glows[width].haze; })), 0.0, 1.0);
+    const auto diameters = over_surveys(surveys, [](auto& s) { return s.diameter * s.pixel_um.x; });
+    const double full = unit * (1 + haze), diameter = median(diameters);
+    recipe.haze.share = haze / (1 + haze);
+    typical("haze.lateral_um", {haze_widths[width] * diameter});
+    typical("channels.0.photons_per_s", {full / counts_per_photon_rate(recipe.camera)});
+    typical("placement.depth_um", {0.15 * diameter});
+    typical("background.mottle_um", {2 * diameter});
+    const auto glow = [&](const CellSurvey& s) {
+        return std::max(s.glows[width].level - recipe.camera.offset, 1e-9 * full);
+    };
+    learn("background.level", [&](auto& s) { return glow(s) / full; });
+    learn("background.slope", [&](auto& s) { return s.glows[width].slope / glow(s); });
+    typical("background.falloff",
+            over_surveys(surveys, [&](auto& s) { return s.glows[width].falloff / glow(s); }));
+    typical("background.mottle",
+            over_surveys(surveys, [&](auto& s) { return s.glows[width].mottle / glow(s); }));
+    recipe.background.shading = 0;  // The donors have theirs already.
+    learn("background.debris_per_mm2", [](auto& s) {
+        return 1e6 * std::ssize(s.speck_radii) / (s.image.size() * s.pixel_um.product());
+    });
+    std::vector<double> radii, heights;
+    for (const CellSurvey& survey : surveys) {
+        for (const double radius : survey.speck_radii) radii.push_back(radius * survey.pixel_um.x);
+        for (const double height : survey.speck_heights) heights.push_back(height / full);
+    }
+    typical("background.debris_um", radii);
+    typical("background.debris_level", heights);
+}
+
+FAUXSCOPE_LAZY void learn_cell_placement(CellsRecipe& recipe,
+                                         const std::vector<CellSurvey>& surveys,
+                                         const Executor& executor) {
+    const Settings settings(recipe);
+    const auto touching = over_surveys(surveys, [](auto& s) { return s.touching; });
+    learn_range(settings, "placement.confluence",
+                over_surveys(surveys, [](auto& s) { return s.confluence; }));
+    if (median(touching) > 0.9 && recipe.placement.confluence > 0.6) {
+        recipe.placement.contact = Contact::confluent;
+        recipe.placement.cluster_size = 1;
+        return;
+    }
+    // A cell that settles against another makes that one touch too, unless it did already.
+    learn_range(settings, "placement.touching", over_surveys(surveys, [](auto& s) {
+                    return 1 - std::sqrt(std::max(1 - s.touching, 0.0));
+                }));
+    std::vector<double> jaccards, sizes, gaps;
+    for (const CellSurvey& survey : surveys)
+        jaccards.insert(jaccards.end(), survey.jaccards.begin(), survey.jaccards.end());
+    if (!jaccards.empty()) recipe.placement.jaccard = std::clamp(2 * median(jaccards), 0.01, 0.2);
+    for (const Vec2& fit : fit_clustering(recipe, surveys, executor)) {
+        sizes.push_back(fit.y);
+        gaps.push_back(fit.x);
+    }
+    learn_range(settings, "placement.cluster_size", sizes);
+    learn_range(settings, "placement.gap", gaps);
+}
+
+/// The type that holds the values of all the images.
+inline PixelType common_type(std::span<const LabelledImage> images, LearnReport& report) {
+    PixelType type = images[0].image.info().type;
+    for (const LabelledImage& input : images) {
+        const PixelType own = input.image.info().type;
+        if (own != images[0].image.info().type)
+            report.lines.push_back(concat(input.name, " is ", to_string(own), " but ",
+                                          images[0].name, " is ",
+                                          to_string(images[0].image.info().type),
+                                          "; their values are taken to be on one scale."));
+        type = std::max(type, own);
+    }
+    return type;
+}
+
+inline void require_learnable_cells(bool any, const LearnReport& report) {
+    if (any) return;
+    std::string text =
+        "There is no cell to learn from. It takes at least one labelled cell that is "
+        "brighter than its background and clear of the border.";
+    for (std::size_t i = 0; i < std::min<std::size_t>(report.lines.size(), 8); ++i)
+        text += "\n" + report.lines[i];
+    throw InputError(text);
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+/// Replaces the recipe by one that makes images like these. Throws `InputError` if they hold no
+/// cell to learn from.
+FAUXSCOPE_LAZY LearnReport learn(CellsRecipe& recipe, std::span<const LabelledImage> images,
+                                 const LearnOptions& options = {}, const Executor& executor = {}) {
+    LearnReport report;
+    CellsRecipe taught;
+    std::vector<Image<float>> channels;
+    std::vector<detail::CellSurvey> surveys =
+        detail::open_surveys(images, options, channels, report);
+    detail::require_learnable_cells(!surveys.empty(), report);
+    detail::learn_cell_grid(taught.image, surveys, report);
+    executor.report("measuring the images", 0);
+    executor.for_each(std::ssize(surveys), [&](Index i) { detail::survey_cells(surveys[i]); });
+    std::vector<View<const float>> views;
+    for (const detail::CellSurvey& survey : surveys) views.push_back(survey.image);
+    taught.camera = fit_camera(views, detail::common_type(images, report));
+
+    executor.report("cutting out cells", 0.4);
+    const Index haze = detail::best_haze_width(surveys);
+    std::vector<detail::DonorCut> donors =
+        detail::cut_donors(surveys, haze, taught.camera, executor);
+    detail::keep_sound_donors(donors, surveys, report);
+    detail::require_learnable_cells(!donors.empty(), report);
+    const double unit = median(detail::over_surveys(surveys, [](auto& s) { return s.brightness; }));
+    taught.learned = {.arrays =
+                          std::make_shared<Arrays>(detail::donor_arrays(donors, surveys, unit))};
+    // The donors have been through the optics once.
+    taught.psfs = {{.model = PsfModel::gaussian}};
+    taught.sampling.detail_um = taught.image.voxel_um;
+    taught.channels[0].dye = "learned";
+    detail::learn_cell_light(taught, surveys, haze, unit);
+
+    executor.report("fitting the placement", 0.8);
+    detail::learn_cell_placement(taught, surveys, executor);
+    report.lines.push_back(concat(
+        "Learned ", donors.size(), " cells from ", surveys.size(), " picture(s), in ",
+        detail::DonorLibrary(taught.learned).groups(), " group(s) of like shape. They cover ",
+        rounded(100 * taught.placement.confluence), "% of a typical picture."));
+    recipe = std::move(taught);
+    return report;
+}
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

@@ -1,0 +1,232 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include <fauxscope/math/statistics.hpp>
+#include <fauxscope/specimen/cells/elastic.hpp>
+#include <fauxscope/specimen/cells/library.hpp>
+#include <fauxscope/specimen/cells/recipe.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+/// New cells from a learned file. They take after the cells of one of its images, and borrow from
+/// the others as far as those are alike. It borrows the recipe.
+class LearnedCells : public CellSource {
+public:
+    /// `choice`, from 0 up to 1, picks the image.
+    LearnedCells(const CellsRecipe& recipe, double choice)
+        : recipe_(recipe), params_(recipe.variation), library_(recipe.learned) {
+        if (recipe.channels.size() > 1)
+            throw ParameterError(concat("channels.count is ", recipe.channels.size(),
+                                        ", but learned cells have one channel. Set it to 1."));
+        for (Index i = 0; i < library_.size(); ++i)
+            donors_.push_back({math::log(library_.get(i, DonorColumn::diameter_um))});
+        weigh_donors(choice);
+        describe_groups();
+    }
+
+    Scene empty_scene() const override {
+        return {.dyes = {lower_case(recipe_.channels[0].dye)},
+                .classes = {"cell"},
+                .layers = {"cells"},
+                .columns = {"donor"}};
+    }
+    double mean_area_um2() const override { return mean_area_ * params_.scale * params_.scale; }
+
+    CellDraft draw(Rng& rng) override {
+        const Index parent = pick_parent(rng);
+        const Group& group = groups_[library_.group(parent)];
+        CellDraft cell;
+        for (int attempt = 0; attempt <= 12 && cell.outline.empty(); ++attempt) {
+            // Refused draws are tried again ever closer to a real cell, and at last as that cell.
+            const double novelty = params_.novelty * std::min(1.0, (12 - attempt) / 8.0);
+            const Traits traits = vary(traits_of(parent), group, novelty, rng);
+            cell.donor = novelty > 0 ? pick_donor(traits, group) : parent;
+            Contour outline = outline_for(traits, cell.donor);
+            const double least = params_.least_size * math::exp(group.least_log_size);
+            if (novelty == 0 ||
+                (diameter_for(area_of(outline)) > least && !crosses_itself(outline)))
+                cell.outline = std::move(outline);
+        }
+        ++donors_[cell.donor].uses;
+        cell.mirrored = rng.chance(0.5);
+        if (cell.mirrored) cell.outline = mirrored(std::move(cell.outline));
+        cell.axis = heading(rng.uniform());
+        cell.outline = moved(std::move(cell.outline), cell.axis * params_.scale);
+        return cell;
+    }
+
+    Object stain(const CellDraft& cell, const Stream& stream) const override {
+        const Image<float>& light = library_.light(cell.donor);
+        Contour source = library_.outline(cell.donor), outline = cell.outline;
+        const double growth = std::sqrt(area_of(outline) / area_of(source));
+        if (cell.mirrored) source = mirrored(std::move(source));
+        if (recipe_.placement.contact ==
+            Contact::confluent) {  // Its points match the donor's no more.
+            source = resampled(source, std::ssize(outline));
+            source = renumbered(source, match_contours(source, outline, false));
+        }
+        const Vec3& pixel_um = light.info().spacing_um;
+        for (Vec2& p : source)
+            p = Vec2{(cell.mirrored ? -p.y : p.y) / pixel_um.y, p.x / pixel_um.x} +
+                library_.get_pair(cell.donor, DonorColumn::centre_y);
+        Rng rng(stream);
+        const double brightness =
+            donors_[cell.donor].gain * spread_factor(rng, params_.brightness_spread);
+        return {.body = std::make_shared<DressedCell>(
+                    cell.centre, outline, library_.get(cell.donor, DonorColumn::margin_um) * growth,
+                    library_.asset().arrays, light.view(), source, brightness, params_),
+                .values = {static_cast<double>(cell.donor)}};
+    }
+
+private:
+    /// A score for each mode, then the logarithm of the diameter.
+    using Traits = std::array<double, shape_modes + 1>;
+    struct Donor {
+        double log_size = 0;
+        double weight = 0, running_weight = 0;
+        double gain = 1;  ///< Brings it to the brightness of the chosen image.
+        double uses = 0, children = 0;
+    };
+    struct Group {
+        std::vector<Index> members;
+        Traits mean{}, spread{};
+        double least_log_size = 1e300;
+    };
+
+    Traits traits_of(Index donor) const {
+        Traits traits{};
+        for (Index k = 0; k < shape_modes; ++k)
+            traits[k] = library_.get(donor, DonorColumn::scores, k);
+        traits.back() = donors_[donor].log_size;
+        return traits;
+    }
+
+    void weigh_donors(double choice) {
+        struct Look {
+            double count = 0, log_size = 0, log_brightness = 0;
+        };
+        std::vector<Look> looks(library_.size());
+        for (Index i = 0; i < library_.size(); ++i) {
+            Look& look = looks[library_.image(i)];
+            ++look.count;
+            look.log_size += (donors_[i].log_size - look.log_size) / look.count;
+            look.log_brightness +=
+                (math::log(library_.get(i, DonorColumn::brightness)) - look.log_brightness) /
+                look.count;
+        }
+        const Index images = library_.image(library_.size() - 1) + 1;
+        const Look& own = looks[static_cast<Index>(choice * images)];
+        double sum = 0;
+        for (Index i = 0; i < library_.size(); ++i) {
+            const Look& look = looks[library_.image(i)];
+            // The means of few cells differ by chance.
+            const double doubt = 1 + 10 / std::max(std::min(own.count, look.count), 1.0);
+            const double size = (look.log_size - own.log_size) / 0.1;
+            const double light = (look.log_brightness - own.log_brightness) / 0.35;
+            Donor& donor = donors_[i];
+            donor.weight =
+                1e-12 +
+                (&look == &own ? 1 : 0.4 * math::exp(-(size * size + light * light) / (2 * doubt)));
+            donor.running_weight = sum += donor.weight;
+            donor.gain = math::exp(own.log_brightness - look.log_brightness);
+            mean_area_ += donor.weight * std::numbers::pi / 4 * math::exp(2 * donor.log_size);
+        }
+        mean_area_ /= sum;
+    }
+
+    /// Means are weighted, so that new cells stay like the chosen image's.
+    void describe_groups() {
+        groups_.resize(library_.groups());
+        for (Index i = 0; i < library_.size(); ++i) groups_[library_.group(i)].members.push_back(i);
+        for (Group& group : groups_) {
+            double weights = 0;
+            for (const Index i : group.members) {
+                const double weight = donors_[i].weight, share = weight / (weights += weight);
+                const Traits traits = traits_of(i);
+                for (std::size_t k = 0; k < traits.size(); ++k) {
+                    const double off = traits[k] - group.mean[k];
+                    group.mean[k] += share * off;
+                    group.spread[k] = (1 - share) * (group.spread[k] + share * off * off);
+                }
+                group.least_log_size = std::min(group.least_log_size, traits.back());
+            }
+            for (double& spread : group.spread) spread = std::sqrt(spread);
+        }
+    }
+
+    /// The least used, for its weight, of a few cells drawn by weight.
+    Index pick_parent(Rng& rng) {
+        Index best = -1;
+        const auto load = [&](Index i) { return donors_[i].children / donors_[i].weight; };
+        for (int draw = 0; draw < 3; ++draw) {
+            const double at = rng.uniform() * donors_.back().running_weight;
+            const Index i =
+                std::partition_point(donors_.begin(), donors_.end() - 1,
+                                     [&](const Donor& d) { return d.running_weight < at; }) -
+                donors_.begin();
+            if (best < 0 || load(i) < load(best)) best = i;
+        }
+        ++donors_[best].children;
+        return best;
+    }
+
+    /// Mixes in a normal draw, so that the group's mean and variance stay as they are.
+    static Traits vary(Traits traits, const Group& group, double novelty, Rng& rng) {
+        const double kept = std::sqrt(1 - novelty * novelty);
+        for (std::size_t k = 0; k < traits.size(); ++k)
+            traits[k] = group.mean[k] + (traits[k] - group.mean[k]) * kept +
+                        std::clamp(rng.normal(), -3.0, 3.0) * group.spread[k] * novelty;
+        return traits;
+    }
+
+    /// The group's likest cell; each use makes one seem less like.
+    Index pick_donor(const Traits& traits, const Group& group) const {
+        double fewest = 1e300, least = 1e300;
+        for (const Index i : group.members)
+            if (donors_[i].weight > 0.1) fewest = std::min(fewest, donors_[i].uses);
+        Index best = group.members[0];
+        for (const Index i : group.members) {
+            const Traits own = traits_of(i);
+            double misfit = 1e-9;
+            for (Index k = 0; k < shape_modes; ++k)
+                misfit += (own[k] - traits[k]) * (own[k] - traits[k]);
+            const double cost =
+                shape_unlikeness(misfit / library_.points(), own.back(), traits.back()) *
+                (1 + 2 * std::max(donors_[i].uses - fewest, 0.0)) / std::sqrt(donors_[i].weight);
+            if (cost >= least) continue;
+            least = cost;
+            best = i;
+        }
+        return best;
+    }
+
+    /// The model's shape for `traits`, with the donor's detail beyond the modes.
+    Contour outline_for(const Traits& traits, Index donor) const {
+        const Traits own = traits_of(donor);
+        const Index points = library_.points(), group = library_.group(donor);
+        Contour change(points), outline = library_.outline(donor);
+        for (Index k = 0; k < shape_modes; ++k)
+            for (Index i = 0; i < points; ++i)
+                change[i] = change[i] + library_.mode(group, k, i) * (traits[k] - own[k]);
+        change = smoothed(std::move(change), points * points / 800);
+        const Vec2 turn = library_.get_pair(donor, DonorColumn::turn_y) * math::exp(own.back());
+        for (Index i = 0; i < points; ++i) outline[i] = outline[i] + turned_back(change[i], turn);
+        // Restoring a collapsed shape's area would hide it from the guard.
+        const double shrunk = diameter_for(area_of(outline)) / math::exp(own.back());
+        return moved(std::move(outline),
+                     {0, math::exp(traits.back() - own.back()) / std::clamp(shrunk, 0.9, 1e9)});
+    }
+
+    const CellsRecipe& recipe_;
+    const CellVariationParams& params_;
+    DonorLibrary library_;
+    std::vector<Donor> donors_;
+    std::vector<Group> groups_;
+    double mean_area_ = 0;
+};
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

@@ -132,6 +132,9 @@ constexpr Index ceil_div(Index a, Index b) { return floor_div(a + b - 1, b); }
 constexpr Index round_up(Index a, Index multiple) { return ceil_div(a, multiple) * multiple; }
 
 constexpr double dot(const Vec3& a, const Vec3& b) { return a.z * b.z + a.y * b.y + a.x * b.x; }
+constexpr Vec3 cross(const Vec3& a, const Vec3& b) {
+    return {a.y * b.x - a.x * b.y, a.x * b.z - a.z * b.x, a.z * b.y - a.y * b.z};
+}
 inline double length(const Vec3& v) { return std::sqrt(dot(v, v)); }
 
 /// `box` cut along the multiples of `size`, x fastest.

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <fauxscope/imgproc/resample.hpp>
 #include <fauxscope/math/pointwise.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
@@ -19,6 +20,23 @@ struct SmoothField {
 }  // namespace fauxscope
 
 namespace fauxscope::inline FAUXSCOPE_ISA {
+
+inline double value_at(const SmoothField& field, const Vec3& position_um) {
+    return interpolate(field.values,
+                       (position_um - field.lattice.origin_um) / field.lattice.step_um);
+}
+
+/// The gradient, per µm, from values one sample to each side.
+inline Vec3 slope_at(const SmoothField& field, const Vec3& position_um) {
+    Vec3 slope;
+    for (int axis = 0; axis < 3; ++axis) {
+        Vec3 step;
+        step[axis] = field.lattice.step_um[axis];
+        slope[axis] = (value_at(field, position_um + step) - value_at(field, position_um - step)) /
+                      (2 * step[axis]);
+    }
+    return slope;
+}
 
 /// Interpolates a `SmoothField` linearly onto the rows and columns of one box of a finer lattice,
 /// a plane at a time. A point's value does not depend on the box.

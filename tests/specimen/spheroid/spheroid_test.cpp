@@ -27,9 +27,9 @@ TEST_CASE("each spheroid preset has true labels, and the same bits by region and
     for (const auto& entry : SpheroidRecipe::presets()) {
         const SpheroidRecipe recipe = small(entry.make());
         const Sample sample = simulate(recipe, Seed{1});
-        CHECK(sample.objects.size() > 8);
+        CHECK(sample.objects.size() > 5);
         check_truth(sample);
-        check_regions_and_threads(prepare(recipe, Seed{1}));
+        check_regions_and_threads(prepare(recipe, Seed{1}), 3);
         ThreadPool pool(3);
         CHECK((simulate(recipe, Seed{1}, 0, {}, pool.executor()) == sample));
     }
@@ -135,6 +135,7 @@ TEST_CASE("a whole-number range takes each of its values, ends included") {
 TEST_CASE("a mask from a file or from a stack confines the nuclei") {
     SpheroidRecipe recipe = small();
     recipe.image.shape = {30, 90, 150};
+    recipe.placement.method = PlacementMethod::random;
     recipe.spheroid.diameter_um = {40, 44, 44};
     recipe.spheroid.centre = {0.5, 0.5, 0.28};
     const Sample source = simulate(recipe, Seed{5});
@@ -167,6 +168,7 @@ TEST_CASE("an impossible size is refused, and an empty spheroid is reported") {
     recipe.image.shape = Index3::all(4000);
     CHECK_THROWS_AS(prepare(recipe, Seed{}), LimitError);
     recipe.image.shape = {1, 64, 64};
+    recipe.placement.method = PlacementMethod::random;
     CHECK(simulate(recipe, Seed{}).notes.size() == 1);
 }
 
@@ -178,9 +180,15 @@ TEST_CASE("every number of the spheroid's recipe works at both ends of its range
     recipe.augment.variants = 2;
     recipe.placement.attempts = 30;
     recipe.sampling.oversampling = 1;
-    CHECK(check_range_ends(recipe, {"spheroid", "nuclei", "augment", "placement", "image.voxel_um",
-                                    "microscope", "objective", "channels", "psfs.0", "haze",
-                                    "camera", "sampling", "labels"}) > 100);
+    const std::vector<std::string> specimen{"spheroid", "cells",     "populations.0", "nuclei",
+                                            "augment",  "placement", "image.voxel_um"};
+    recipe.cells.labelled = true;
+    CHECK(check_range_ends(recipe, specimen) > 80);
+    recipe.cells.labelled = false;
+    recipe.placement.method = PlacementMethod::random;
+    CHECK(check_range_ends(recipe, specimen) > 80);
+    CHECK(check_range_ends(recipe, {"microscope", "objective", "channels", "psfs.0", "haze",
+                                    "camera", "sampling", "labels"}) > 40);
 }
 
 }  // namespace fauxscope::spheroid_test

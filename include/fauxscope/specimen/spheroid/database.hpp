@@ -40,6 +40,7 @@ public:
     /// How far the surface may bulge between the points of `surface()`.
     double slack_um() const { return slack_um_; }
     bool fades() const { return fades_; }
+    double volume_um3() const { return volume_um3_; }
 
     /// Holds its mask.
     const Ellipsoid& hull() const { return hull_; }
@@ -116,6 +117,8 @@ private:
             farthest = simd::max(farthest, squared_length(p));
         }
         const double most_scale = 1.0 / std::min({shrink_.z, shrink_.y, shrink_.x});
+        volume_um3_ =
+            std::numbers::pi / 6 * (Vec3::all(shape.diameter_um) / shrink_.as<double>()).product();
         slack_um_ = 0.008 * shape.diameter_um * most_scale;
         for (int axis = 0; axis < 3; ++axis) {
             bounds_.low[axis] = least_lane(low[axis]) - 4 * slack_um_;
@@ -156,7 +159,7 @@ private:
     Bounds bounds_;
     Ellipsoid hull_;
     Vec3 spill_um_;
-    double inner_um_ = 0, outer_um_ = 0, slack_um_ = 0;
+    double volume_um3_ = 0, inner_um_ = 0, outer_um_ = 0, slack_um_ = 0;
 };
 
 /// The blurred copies of one prototype, made when first asked for. Blurring each variant by its
@@ -188,17 +191,21 @@ private:
     std::array<std::shared_ptr<const NucleusVoxels>, 5> copies_;
 };
 
+using NucleusDatabase = std::vector<std::shared_ptr<const NucleusVariant>>;
+
 /// `augment.variants` variants of each prototype in turn, scaled so that the prototypes' mean
-/// diameter is `nuclei.diameter_um`.
-inline std::vector<std::shared_ptr<const NucleusVariant>> nucleus_database(
-    const std::vector<NucleusPrototype>& prototypes, const SpheroidNucleiParams& nuclei,
-    const AugmentParams& augment, const Stream& stream, const Executor& executor) {
+/// diameter is `nuclei.diameter_um`, unless that is 0.
+inline NucleusDatabase nucleus_database(const std::vector<NucleusPrototype>& prototypes,
+                                        const SpheroidNucleiParams& nuclei,
+                                        const AugmentParams& augment, const Stream& stream,
+                                        const Executor& executor) {
     const Index count = std::ssize(prototypes);
     std::vector<PrototypeShape> shapes(count);
     executor.for_each(count, [&](Index i) { shapes[i] = measure_prototype(prototypes[i]); });
     double mean_um = 0;
     for (const PrototypeShape& shape : shapes) mean_um += shape.diameter_um / count;
-    std::vector<std::shared_ptr<const NucleusVariant>> database(count * augment.variants);
+    const double size = nuclei.diameter_um > 0 ? nuclei.diameter_um / mean_um : 1;
+    NucleusDatabase database(count * augment.variants);
     executor.for_each(count, [&](Index i) {
         BlurredCopies copies(prototypes[i], shapes[i].centroid, augment);
         for (Index k = 0; k < augment.variants; ++k) {
@@ -207,7 +214,7 @@ inline std::vector<std::shared_ptr<const NucleusVariant>> nucleus_database(
                 std::clamp(Rng(own.named("size")).normal(), -2.5, 2.5) * nuclei.size_spread;
             database[i * augment.variants + k] = std::make_shared<const NucleusVariant>(
                 copies.draw(own.named("blur")), shapes[i], prototypes[i].fades,
-                nuclei.diameter_um / mean_um * math::exp(spread), augment, own);
+                size * math::exp(spread), augment, own);
         }
     });
     return database;

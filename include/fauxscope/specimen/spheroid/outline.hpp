@@ -1,62 +1,38 @@
 #pragma once
 
-#include <fauxscope/imgproc/gaussian.hpp>
-#include <fauxscope/imgproc/morphology.hpp>
-#include <fauxscope/imgproc/regions.hpp>
 #include <fauxscope/imgproc/resample.hpp>
 #include <fauxscope/math/ripples.hpp>
-#include <fauxscope/math/statistics.hpp>
 #include <fauxscope/scene/scene.hpp>
 #include <fauxscope/specimen/spheroid/recipe.hpp>
+#include <fauxscope/specimen/spheroid/stack_mask.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// 1 where `values` exceeds `level`.
-inline Volume<std::uint8_t> mask_above(View<const float> values, double level) {
-    Volume<std::uint8_t> mask(values.shape());
-    for_each_voxel(mask.box(), [&](const Index3& p) { mask[p] = values[p] > level; });
-    return mask;
-}
-
-/// The outline of the culture in a real stack, by the steps of Bruch et al. 2023: smooth, keep
-/// what is bright, open, keep the largest part, fill its holes and close. Their sizes in
-/// voxels are here in nucleus diameters, so that they suit any magnification.
-inline Volume<std::uint8_t> spheroid_mask(View<const float> stack, const Vec3& voxel_um,
-                                          double nucleus_um) {
-    const Vec3 nucleus = Vec3::all(nucleus_um) / voxel_um;
-    Volume<float> smooth(stack);
-    gaussian_blur(smooth, smooth, nucleus * 0.5);
-    // The mean alone, as in the paper, falls to the haze where the culture is small in its field.
-    double level = mean(std::span<const float>(smooth.values()));
-    for (int round = 0; round < 3; ++round) {
-        std::vector<float> above, below;
-        for (const float value : smooth.values()) (value > level ? above : below).push_back(value);
-        if (above.empty() || below.empty()) break;
-        level = std::max(level, 0.6 * median(std::span<const float>(below)) +
-                                    0.4 * median(std::span<const float>(above)));
-    }
-    const auto bright = mask_above(smooth, level);
-    const auto solid = fill_holes(largest_component(opening(bright, nucleus * 0.2)));
-    // Without a margin, closing would join the culture to any face of the stack that is near it.
-    const Box padded = solid.box().grown(nucleus.as<Index>() + Index3::all(1));
-    Volume<std::uint8_t> wide(padded.shape());
-    for_each_voxel(padded, [&](const Index3& p) {
-        Index3 nearest;
-        for (int axis = 0; axis < 3; ++axis)
-            nearest[axis] = border_index(p[axis], solid.shape()[axis], Border::nearest);
-        wide[p - padded.begin] = solid[nearest];
-    });
-    return fill_holes(closing(wide, nucleus).view().crop(solid.box().from(padded.begin)));
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
+/// The outer surface of a culture.
+struct SpheroidOutline {
+    SmoothField inside_um;  ///< About the distance to it, positive inside.
+    double middle_um = 0;   ///< That distance in the middle.
+
+    /// 0 at the surface and 1 in the middle.
+    double depth_share(const Vec3& position_um) const {
+        return value_at(inside_um, position_um) / middle_um;
+    }
+    /// The tissue that is left round a lumen of this share of its width.
+    SmoothField hollowed(double lumen) const {
+        SmoothField tissue = inside_um;
+        const auto shell_um = static_cast<float>((1 - lumen) * middle_um);
+        if (lumen > 0)
+            map_voxels(
+                tissue.values, [=](auto depth) { return simd::min(depth, shell_um - depth); },
+                tissue.values);
+        return tissue;
+    }
+};
+
 /// A lumpy ellipsoid, sampled over `window` and all that lies above and below it.
-inline SmoothField procedural_outline(const SpheroidRecipe& recipe, const Bounds& window,
-                                      const Stream& stream) {
+inline SpheroidOutline procedural_outline(const SpheroidRecipe& recipe, const Bounds& window,
+                                          const Stream& stream) {
     const SpheroidParams& params = recipe.spheroid;
     const Bounds image = recipe.image.bounds_um();
     const Vec3 size = image.high - image.low, centre = image.low + size * params.centre;
@@ -85,11 +61,11 @@ inline SmoothField procedural_outline(const SpheroidRecipe& recipe, const Bounds
             simd::clamp(lobes.value(p) * 0.9f + bumps.value(p) * 0.45f, -2.5f, 2.5f);
         return (1.0f + relief * lumpiness - simd::sqrt(squared_length(p))) * least_um;
     });
-    return field;
+    return {field, least_um};
 }
 
 /// The outline in `spheroid.mask`. Where it meets a face of that image, the tissue goes on.
-inline SmoothField outline_from_file(const SpheroidRecipe& recipe) {
+inline SpheroidOutline outline_from_file(const SpheroidRecipe& recipe) {
     const SpheroidParams& params = recipe.spheroid;
     const Image<float>& file = params.mask.image();
     const std::string name = params.mask.path.empty() ? "spheroid.mask" : params.mask.path;
@@ -121,7 +97,45 @@ inline SmoothField outline_from_file(const SpheroidRecipe& recipe) {
         throw FileError(concat(name, " shows no spheroid: its mask is empty."));
     SmoothField field{lattice, signed_distance(mask, step)};
     gaussian_blur(field.values, field.values, Vec3::all(0.6));
-    return field;
+    return {field, std::max(1e-3, quantile(std::span<const float>(field.values.values()), 1))};
+}
+
+/// The part of a tissue in which nuclei are placed.
+struct TissueRoom {
+    Bounds bounds;
+    double volume_um3 = 0;
+};
+
+/// The box round the tissue within `window`, and the tissue's volume in it.
+inline TissueRoom tissue_room(const SmoothField& inside_um, const Bounds& window) {
+    const Lattice& lattice = inside_um.lattice;
+    const Box all = inside_um.values.box();
+    Box held;
+    double volume_um3 = 0;
+    for_each_voxel(all, [&](const Index3& p) {
+        if (inside_um.values[p] <= 0) return;
+        const Bounds cell = lattice.bounds_um({p, p + Index3::all(1)}).grown(lattice.step_um * 0.5);
+        Vec3 size;
+        for (int axis = 0; axis < 3; ++axis) {  // The outermost cells go on without end.
+            const double low =
+                p[axis] == 0 ? window.low[axis] : std::max(cell.low[axis], window.low[axis]);
+            const double high = p[axis] == all.end[axis] - 1
+                                    ? window.high[axis]
+                                    : std::min(cell.high[axis], window.high[axis]);
+            size[axis] = std::max(0.0, high - low);
+        }
+        volume_um3 += size.product();
+        if (size.product() > 0) held = held | Box{p, p + Index3::all(1)};
+    });
+    if (held.empty()) return {window, 0};
+    Bounds bounds = lattice.bounds_um(held).grown(lattice.step_um);
+    for (int axis = 0; axis < 3; ++axis) {
+        if (held.begin[axis] == 0 || bounds.low[axis] < window.low[axis])
+            bounds.low[axis] = window.low[axis];
+        if (held.end[axis] == all.end[axis] || bounds.high[axis] > window.high[axis])
+            bounds.high[axis] = window.high[axis];
+    }
+    return {bounds, volume_um3};
 }
 
 /// The even stain between the nuclei.

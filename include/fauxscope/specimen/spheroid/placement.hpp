@@ -4,24 +4,17 @@
 #include <vector>
 
 #include <fauxscope/scene/bounds_index.hpp>
-#include <fauxscope/specimen/spheroid/nucleus.hpp>
+#include <fauxscope/specimen/spheroid/pose.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-struct PlacedNucleus {
-    Index variant = 0;  ///< Its place in the database.
-    NucleusPose pose;
-};
 
 /// Random sequential placement (Bruch et al. 2023): each attempt draws a variant, a pose and a
 /// position, and is kept if it lies in the tissue and leaves the earlier nuclei enough room.
 class NucleusPlacer {
 public:
-    using Database = std::vector<std::shared_ptr<const NucleusVariant>>;
-
     /// Centres are drawn from `room`. It borrows its arguments.
-    NucleusPlacer(const Database& database, const SmoothField& tissue_um, const Bounds& room,
+    NucleusPlacer(const NucleusDatabase& database, const SmoothField& tissue_um, const Bounds& room,
                   const PlacementParams& params, const Stream& stream)
         : database_(database),
           tissue_um_(tissue_um),
@@ -65,13 +58,7 @@ private:
     }
 
     PlacedNucleus attempt(Index number) const {
-        Rng rng(stream_.at(number));
-        const Index variant = rng.below(std::ssize(database_));
-        const Vec3 share{rng.uniform(), rng.uniform(), rng.uniform()};
-        const std::uint32_t bits = rng.bits();
-        return {variant,
-                {room_.low + (room_.high - room_.low) * share, (bits & 1) != 0 ? -1.0f : 1.0f,
-                 (bits & 2) != 0 ? -1.0f : 1.0f, (bits & 4) != 0}};
+        return draw_nucleus(stream_.at(number), std::ssize(database_), room_);
     }
 
     /// Adds a nucleus that fitted among the first `checked`, unless a later one is in its way.
@@ -84,22 +71,17 @@ private:
         return true;
     }
 
-    float tissue_depth_um(const Vec3& point) const {
-        return interpolate(tissue_um_.values,
-                           (point - tissue_um_.lattice.origin_um) / tissue_um_.lattice.step_um);
-    }
-
     bool fits(const PlacedNucleus& nucleus) const {
         const NucleusVariant& variant = variant_of(nucleus);
-        const float depth_um = tissue_depth_um(nucleus.pose.centre_um);
+        const float depth_um = value_at(tissue_um_, nucleus.pose.centre_um);
         if (depth_um <= 0 || crowded(nucleus)) return false;
         if (depth_um < 1.5 * variant.outer_um()) {
             const PointCloud& surface = variant.surface();
             // The tissue is smooth, so every fourth point will do. Strides visit all sides early.
             for (const Index offset : {0, 8, 4, 12})
                 for (Index i = offset; i < surface.size(); i += 16)
-                    if (tissue_depth_um(nucleus.pose.centre_um +
-                                        nucleus.pose.to_offset(surface.point(i))) <= 0)
+                    if (value_at(tissue_um_, nucleus.pose.centre_um +
+                                                 nucleus.pose.to_offset(surface.point(i))) <= 0)
                         return false;
         }
         return has_room(nucleus, 0);
@@ -169,7 +151,7 @@ private:
                    .inside_um[0] > 0;
     }
 
-    const Database& database_;
+    const NucleusDatabase& database_;
     const SmoothField& tissue_um_;
     Bounds room_;
     const PlacementParams& params_;

@@ -23,8 +23,7 @@ public:
         const Vec3 a = random_direction(rng), other = random_direction(rng);
         Vec3 b = other - a * dot(a, other);
         b = b * (1 / std::max(length(b), 1e-12));
-        const std::array<Vec3, 3> axes{
-            a, b, {a.y * b.x - a.x * b.y, a.x * b.z - a.z * b.x, a.z * b.y - a.y * b.z}};
+        const std::array<Vec3, 3> axes{a, b, cross(a, b)};
         const Vec3 logs{(stretch - middle) / 2, middle, (-stretch - middle) / 2};
         for (int i = 0; i < 3; ++i) {
             const double semi_axis = radius_um_ * math::exp(logs[i]);

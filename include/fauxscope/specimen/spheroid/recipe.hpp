@@ -20,6 +20,8 @@ struct SpheroidParams {
     Vec3 mask_voxel_um{};
     double attenuation_um = 450;
     double glow = 0.03;
+    double lumen = 0;
+    double necrosis = 0;
 
     static void fields(auto&& visit) {
         using P = SpheroidParams;
@@ -66,6 +68,14 @@ struct SpheroidParams {
                               "",
                               {0, 10},
                               "Dye density between the nuclei, where a typical nucleus has 1."});
+        visit(
+            &P::lumen,
+            Field{
+                "lumen", "", {0, 0.95}, "Width of an empty middle, as a share of the spheroid's."});
+        visit(
+            &P::necrosis,
+            Field{
+                "necrosis", "", {0, 1}, "Width of a necrotic core, as a share of the spheroid's."});
     }
 };
 
@@ -73,8 +83,9 @@ struct SpheroidNucleiParams {
     double diameter_um = 9.5;
     double size_spread = 0.08;
     double brightness_spread = 0.2;
+    double mitotic = 0.015;
     Index prototypes = 16;
-    double elongation = 1.45;
+    double elongation = 1.55;
     double irregularity = 0.05;
     double edge_um = 0.15;
     double grain = 0.3;
@@ -98,6 +109,9 @@ struct SpheroidNucleiParams {
                     "",
                     {0, 1.5},
                     "Standard deviation of the log of a nucleus's brightness."});
+        visit(
+            &P::mitotic,
+            Field{"mitotic", "", {0, 1}, "Share of the living cells that show a mitotic figure."});
         visit(&P::prototypes, Field{"prototypes",
                                     "",
                                     {1, 256},
@@ -184,25 +198,46 @@ struct AugmentParams {
     }
 };
 
+enum class PlacementMethod { random, packed };
+inline Names names_of(PlacementMethod) { return {"random", "packed"}; }
+
 struct PlacementParams {
+    PlacementMethod method = PlacementMethod::packed;
+    double fill = 0.5;
+    double flattening = 0.22;
     Index attempts = 2000;
-    double overlap = 0.06;
+    double overlap = 0;
     double gap_um = 0;
     double density_per_pl = 0;
 
     static void fields(auto&& visit) {
         using P = PlacementParams;
-        visit(&P::attempts, Field{"attempts",
-                                  "",
-                                  {1, 1e5},
-                                  "Placement stops after this many failures in a row: 50 leaves "
-                                  "holes, 2000 fills evenly."});
-        visit(
-            &P::overlap,
-            Field{"overlap",
-                  "",
-                  {0, 0.5},
-                  "Share of a new nucleus that may lie in earlier ones, which it then displaces."});
+        visit(&P::method, Field{"method",
+                                "",
+                                {},
+                                "random: nuclei are dropped where there is room, as in the paper. "
+                                "packed: they push each other apart and deform where they touch."});
+        visit(&P::fill, Field{"fill",
+                              "",
+                              {0.001, 0.7},
+                              "Packed: share of the tissue's volume that nuclei take.",
+                              Rank::primary});
+        visit(&P::flattening, Field{"flattening",
+                                    "",
+                                    {-1, 0.6},
+                                    "Packed: share of their height that cells at the surface lose; "
+                                    "below 0 they stand in columns."});
+        visit(&P::attempts,
+              Field{"attempts",
+                    "",
+                    {1, 1e5},
+                    "Random: placement stops after this many failures in a row: 50 leaves "
+                    "holes, 2000 fills evenly."});
+        visit(&P::overlap, Field{"overlap",
+                                 "",
+                                 {0, 0.5},
+                                 "Random: share of a new nucleus that may lie in earlier ones, "
+                                 "which it then displaces."});
         visit(&P::gap_um, Field{"gap_um",
                                 "µm",
                                 {0, 100},
@@ -212,8 +247,67 @@ struct PlacementParams {
         visit(&P::density_per_pl, Field{"density_per_pl",
                                         "1/pl",
                                         {0, 1e4},
-                                        "Placement also stops at this many nuclei for each 1000 "
-                                        "µm³ of spheroid; 0 for as many as fit."});
+                                        "Nuclei for each 1000 µm³ of tissue; 0 for as many as fit "
+                                        "at random, or as fill asks."});
+    }
+};
+
+struct SpheroidCellsParams {
+    bool labelled = false;
+    double rounding = 0.15;
+    double membrane_um = 0.2;
+
+    static void fields(auto&& visit) {
+        using P = SpheroidCellsParams;
+        visit(&P::labelled, Field{"labelled",
+                                  "",
+                                  {},
+                                  "Whether to add the label layer cells. It is also added when a "
+                                  "channel shows the dye membrane, or a marker in the cytoplasm."});
+        visit(&P::rounding,
+              Field{"rounding",
+                    "",
+                    {0.01, 1},
+                    "How round a cell's edges and corners are, as a share of its radius."});
+        visit(&P::membrane_um, Field{"membrane_um",
+                                     "µm",
+                                     {0.02, 2},
+                                     "Thickness of the stained membrane, as a Gaussian's σ."});
+    }
+};
+
+enum class Compartment { nucleus, cytoplasm };
+inline Names names_of(Compartment) { return {"nucleus", "cytoplasm"}; }
+
+/// A kind of cell.
+struct PopulationParams {
+    std::string name = "nucleus";
+    double share = 1;
+    double inwards = 0;
+    std::string marker{};
+    Compartment marker_in = Compartment::nucleus;
+
+    static void fields(auto&& visit) {
+        using P = PopulationParams;
+        visit(&P::name,
+              Field{"name", "", {}, "The class of its interphase cells in the object table."});
+        visit(
+            &P::share,
+            Field{
+                "share", "", {0, 100}, "Its weight among the populations, halfway to the middle."});
+        visit(&P::inwards,
+              Field{"inwards",
+                    "",
+                    {-50, 50},
+                    "The log of that weight rises by this from the surface to the middle."});
+        visit(
+            &P::marker,
+            Field{
+                "marker",
+                "",
+                {},
+                "The name of a dye that its cells carry, for a channel to show; empty for none."});
+        visit(&P::marker_in, Field{"marker_in", "", {}, "Where that dye is."});
     }
 };
 
@@ -226,6 +320,8 @@ struct SpheroidRecipe : Recipe {
     SpheroidNucleiParams nuclei{};
     AugmentParams augment{};
     PlacementParams placement{};
+    SpheroidCellsParams cells{};
+    std::vector<PopulationParams> populations{1};
 
     SpheroidRecipe() {
         image = {.shape = {48, 256, 256}, .voxel_um = {1.5, 0.4, 0.4}};
@@ -238,42 +334,8 @@ struct SpheroidRecipe : Recipe {
         camera = {.excess_noise = 1.3, .read_noise_e = 0.6, .gain = 12, .bit_depth = 12};
     }
 
-    static SpheroidRecipe paper() {
-        SpheroidRecipe recipe;
-        recipe.image = {.shape = {64, 256, 256}, .voxel_um = {1.5, 0.489, 0.489}};
-        recipe.sampling.z_step_um = 0.9;
-        recipe.spheroid = {.fill = {1.06, 0.99, 0.99},
-                           .centre = {0.53, 0.5, 0.5},
-                           .attenuation_um = 150 * 1.5,
-                           .glow = 0};
-        recipe.nuclei.diameter_um = 9.85;
-        recipe.nuclei.size_spread = 0.05;
-        recipe.nuclei.prototypes = 10;
-        recipe.augment = {.variants = 32,
-                          .scale_low = 0.8,
-                          .scale_high = 1.3,
-                          .blur_um = {1.125, 0.1525, 0.1525},
-                          .elastic_um = 0.09,
-                          .elastic_scale_um = 0.6,
-                          .contrast_low = 0.65,
-                          .contrast_high = 1.1,
-                          .gamma_low = 0.5,
-                          .gamma_high = 1.5};
-        recipe.placement = {.attempts = 1000, .overlap = 0};
-        recipe.psfs = {{.sigma_um = {0.6, 0.1, 0.1}}};
-        recipe.haze.share = 0;
-        recipe.channels[0].photons_per_s = 120;
-        recipe.channels[0].background_per_s = 15;
-        recipe.camera = {
-            .exposure_s = 1, .efficiency = 1, .read_noise_e = 0, .offset = 0, .bit_depth = 8};
-        return recipe;
-    }
-
-    static std::vector<Preset<SpheroidRecipe>> presets() {
-        return {{"default", "A small spheroid in a confocal microscope.",
-                 [] { return SpheroidRecipe{}; }},
-                {"paper", "The voxel sizes and settings of Bruch et al. 2023.", &paper}};
-    }
+    static SpheroidRecipe paper();
+    static std::vector<Preset<SpheroidRecipe>> presets();
 
     static void fields(auto&& visit) {
         using P = SpheroidRecipe;
@@ -282,6 +344,8 @@ struct SpheroidRecipe : Recipe {
         visit(&P::augment,
               Field{"augment", "", {}, "How prototypes are varied to fill the database."});
         visit(&P::placement, Field{"placement", "", {}, "How nuclei are put into the spheroid."});
+        visit(&P::cells, Field{"cells", "", {}, "The cells round the nuclei."});
+        visit(&P::populations, Field{"populations", "", {1, 8}, "The kinds of cell."});
         visit(&P::learned, learned_field);
         Recipe::fields(visit);
     }

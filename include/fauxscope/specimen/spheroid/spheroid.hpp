@@ -4,70 +4,44 @@
 #include <vector>
 
 #include <fauxscope/specimen/spheroid/learned_nuclei.hpp>
-#include <fauxscope/specimen/spheroid/outline.hpp>
 #include <fauxscope/specimen/spheroid/placement.hpp>
+#include <fauxscope/specimen/spheroid/populate.hpp>
+#include <fauxscope/specimen/spheroid/presets.hpp>
 #include <fauxscope/specimen/spheroid/procedural.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
-/// The part of a tissue in which nuclei are placed.
-struct TissueRoom {
-    Bounds bounds;
-    double volume_um3 = 0;
-};
+/// The tissue in and near the image. Refuses one that would hold too many nuclei.
+FAUXSCOPE_COLD inline Culture make_culture(const SpheroidRecipe& recipe, const Stream& stream) {
+    const double diameter = recipe.nuclei.diameter_um;
+    const Bounds window = recipe.image.bounds_um().grown(Vec3::all(2 * diameter));
+    Culture culture;
+    culture.outline = recipe.spheroid.mask ? outline_from_file(recipe)
+                                           : procedural_outline(recipe, window, stream);
+    culture.tissue_um = culture.outline.hollowed(recipe.spheroid.lumen);
+    culture.room = tissue_room(culture.tissue_um, window);
 
-/// The box round the tissue within `window`, and the tissue's volume in it.
-inline TissueRoom tissue_room(const SmoothField& inside_um, const Bounds& window) {
-    const Lattice& lattice = inside_um.lattice;
-    const Box all = inside_um.values.box();
-    Box held;
-    double volume_um3 = 0;
-    for_each_voxel(all, [&](const Index3& p) {
-        if (inside_um.values[p] <= 0) return;
-        const Bounds cell = lattice.bounds_um({p, p + Index3::all(1)}).grown(lattice.step_um * 0.5);
-        Vec3 size;
-        for (int axis = 0; axis < 3; ++axis) {  // The outermost cells go on without end.
-            const double low =
-                p[axis] == 0 ? window.low[axis] : std::max(cell.low[axis], window.low[axis]);
-            const double high = p[axis] == all.end[axis] - 1
-                                    ? window.high[axis]
-                                    : std::min(cell.high[axis], window.high[axis]);
-            size[axis] = std::max(0.0, high - low);
-        }
-        volume_um3 += size.product();
-        if (size.product() > 0) held = held | Box{p, p + Index3::all(1)};
-    });
-    if (held.empty()) return {window, 0};
-    Bounds bounds = lattice.bounds_um(held).grown(lattice.step_um);
-    for (int axis = 0; axis < 3; ++axis) {
-        if (held.begin[axis] == 0 || bounds.low[axis] < window.low[axis])
-            bounds.low[axis] = window.low[axis];
-        if (held.end[axis] == all.end[axis] || bounds.high[axis] > window.high[axis])
-            bounds.high[axis] = window.high[axis];
-    }
-    return {bounds, volume_um3};
-}
-
-/// How many nuclei are asked for, or the limit if that is as many as fit.
-inline Index nuclei_wanted(const SpheroidRecipe& recipe, const TissueRoom& room) {
-    const double density = recipe.placement.density_per_pl, diameter = recipe.nuclei.diameter_um;
-    const double spacing = diameter + recipe.placement.gap_um;
-    const double fitting =
-        (0.6 + 2 * recipe.placement.overlap) * room.volume_um3 / (spacing * spacing * spacing);
-    const double asked = std::round(density * room.volume_um3 / 1000);
-    if ((density > 0 ? std::min(asked, fitting) : fitting) > limits::objects)
+    const PlacementParams& placement = recipe.placement;
+    const bool packed = placement.method == PlacementMethod::packed;
+    const double spacing = diameter + (packed ? 0 : placement.gap_um);
+    const double per_um3 = (packed ? 1.9 * placement.fill : 0.6 + 2 * placement.overlap) /
+                           (spacing * spacing * spacing);
+    const double asked = placement.density_per_pl / 1000;
+    const double count =
+        culture.room.volume_um3 *
+        (asked == 0 ? per_um3 : std::min(asked, 1.4 / (spacing * spacing * spacing)));
+    if (count > limits::objects)
         throw LimitError(concat(
-            "A spheroid of ", rounded(room.volume_um3), " µm³ holds about ", rounded(fitting),
+            "A spheroid of ", rounded(culture.room.volume_um3), " µm³ holds about ", rounded(count),
             " nuclei of ", diameter, " µm, past the limit of ", limits::objects,
             ". Lower image.shape or image.voxel_um, or raise nuclei.diameter_um."));
-    if (room.volume_um3 == 0) return 0;
-    return density > 0 ? static_cast<Index>(std::min<double>(asked, limits::objects))
-                       : limits::objects;
+    return culture;
 }
 
-inline NucleusPlacer::Database spheroid_database(const SpheroidRecipe& recipe, const Stream& stream,
-                                                 const Executor& executor) {
+FAUXSCOPE_COLD inline NucleusDatabase spheroid_database(const SpheroidRecipe& recipe,
+                                                        const Stream& stream,
+                                                        const Executor& executor) {
     std::vector<NucleusPrototype> prototypes(recipe.nuclei.prototypes);
     if (recipe.learned)
         prototypes = learned_nuclei(recipe.learned);
@@ -79,69 +53,71 @@ inline NucleusPlacer::Database spheroid_database(const SpheroidRecipe& recipe, c
                             executor);
 }
 
-/// Nuclei outside the image are numbered last, so that the ids in it have few gaps.
-inline std::vector<Object> spheroid_objects(const SpheroidRecipe& recipe,
-                                            const NucleusPlacer::Database& database,
-                                            const std::vector<PlacedNucleus>& placed,
-                                            const Stream& stream) {
-    const Bounds image = recipe.image.bounds_um();
-    const double spread = recipe.nuclei.brightness_spread;
-    std::vector<Object> objects;
-    for (Index i = 0; i < std::ssize(placed); ++i) {
-        const double brightness =
-            math::exp(spread * (std::clamp(Rng(stream.at(i)).normal(), -3.0, 3.0) - spread / 2));
-        const auto body = std::make_shared<SpheroidNucleus>(
-            database[placed[i].variant], placed[i].pose, brightness, recipe.nuclei.edge_um);
-        const Index prototype = placed[i].variant / recipe.augment.variants;
-        objects.push_back({.body = body,
-                           .priority = static_cast<double>(i),
-                           .values = {brightness, static_cast<double>(prototype)}});
+/// Places nuclei by the recipe's method, and sets the culture's volume for each cell.
+FAUXSCOPE_COLD inline std::vector<PlacedNucleus> place_nuclei(
+    const PlacementParams& params, const NucleusDatabase& database, Culture& culture,
+    const Stream& stream, const Executor& executor, std::vector<std::string>& notes) {
+    const double volume_um3 = culture.room.volume_um3;
+    if (volume_um3 == 0) return {};
+    const double asked = std::round(params.density_per_pl * volume_um3 / 1000);
+    std::vector<PlacedNucleus> placed;
+    bool too_few = false;
+    if (params.method == PlacementMethod::packed) {
+        double mean_um3 = 0;
+        for (const auto& variant : database)
+            mean_um3 += variant->volume_um3() / std::ssize(database);
+        const double wanted_um3 =
+            params.density_per_pl > 0 ? 1000 / params.density_per_pl : mean_um3 / params.fill;
+        too_few = wanted_um3 < mean_um3 / 0.7;
+        culture.cell_um3 =
+            std::clamp(wanted_um3, mean_um3 / 0.7, std::max(volume_um3, mean_um3 / 0.7));
+        placed = CellPacker(database, culture, params).pack(stream, executor);
+    } else {
+        const double most =
+            params.density_per_pl > 0 ? std::min<double>(asked, limits::objects) : limits::objects;
+        placed = NucleusPlacer(database, culture.tissue_um, culture.room.bounds, params, stream)
+                     .place(static_cast<Index>(most), executor);
+        too_few = static_cast<double>(placed.size()) < asked;
+        culture.cell_um3 = volume_um3 / std::max<double>(1, placed.size());
     }
-    Label id = 0;
-    for (const bool in_view : {true, false})
-        for (Object& object : objects)
-            if (object.body->bounds_um().meets(image) == in_view) object.id = ++id;
-    return objects;
+    if (too_few && !placed.empty())
+        notes.push_back(concat("Only ", placed.size(), " of the ", asked,
+                               " nuclei that placement.density_per_pl asks for fit. "
+                               "Lower it, nuclei.diameter_um or placement.gap_um."));
+    return placed;
 }
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
 
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
-inline Scene make_scene(const SpheroidRecipe& recipe, const Stream& stream,
-                        const Executor& executor = {}) {
+FAUXSCOPE_COLD inline Scene make_scene(const SpheroidRecipe& recipe, const Stream& stream,
+                                       const Executor& executor = {}) {
     executor.report("placing nuclei", 0);
-    Scene scene{.dyes = {"dna"},
-                .classes = {"nucleus"},
-                .layers = {"nuclei"},
-                .columns = {"brightness", "prototype"}};
-    const Bounds window = recipe.image.bounds_um().grown(Vec3::all(2 * recipe.nuclei.diameter_um));
-    scene.tissue = {recipe.spheroid.mask
-                        ? detail::outline_from_file(recipe)
-                        : detail::procedural_outline(recipe, window, stream.named("outline")),
-                    recipe.spheroid.attenuation_um};
-    const detail::TissueRoom room = detail::tissue_room(scene.tissue.inside_um, window);
-    const Index wanted = detail::nuclei_wanted(recipe, room);
+    Scene scene;
+    detail::Culture culture = detail::make_culture(recipe, stream.named("outline"));
     const auto database = detail::spheroid_database(recipe, stream, executor);
-    const auto placed = detail::NucleusPlacer(database, scene.tissue.inside_um, room.bounds,
-                                              recipe.placement, stream.named("placement"))
-                            .place(wanted, executor);
+    const auto placed = detail::place_nuclei(recipe.placement, database, culture,
+                                             stream.named("placement"), executor, scene.notes);
     if (placed.empty())
         scene.notes.push_back(
             concat("The spheroid holds no nucleus of ", recipe.nuclei.diameter_um,
                    " µm in view. Enlarge image.shape or set spheroid.diameter_um."));
-    else if (recipe.placement.density_per_pl > 0 && std::ssize(placed) < wanted)
-        scene.notes.push_back(concat("Only ", placed.size(), " of the ", wanted,
-                                     " nuclei that placement.density_per_pl asks for fit. Lower it "
-                                     "or placement.gap_um, or raise placement.overlap."));
+    std::vector<Object> objects = detail::SpheroidPopulator(recipe, culture, database, stream)
+                                      .populate(placed, scene, executor);
 
-    std::vector<Object> objects =
-        detail::spheroid_objects(recipe, database, placed, stream.named("brightness"));
-    if (recipe.spheroid.glow > 0 && room.volume_um3 > 0)
-        objects.insert(
-            objects.begin(),
-            {.body = std::make_shared<detail::TissueGlow>(
-                 scene.tissue.inside_um, room.bounds.grown(Vec3::all(2)), recipe.spheroid.glow)});
+    // Cells outside the image are numbered last, so that the ids in it have few gaps.
+    Label id = 0;
+    for (const bool in_view : {true, false})
+        for (Object& object : objects)
+            if (object.body->bounds_um().meets(recipe.image.bounds_um()) == in_view)
+                object.id = ++id;
+    if (recipe.spheroid.glow > 0 && culture.room.volume_um3 > 0)
+        objects.insert(objects.begin(),
+                       {.body = std::make_shared<detail::TissueGlow>(
+                            culture.tissue_um, culture.room.bounds.grown(Vec3::all(2)),
+                            recipe.spheroid.glow)});
+    scene.tissue = {std::move(culture.tissue_um), recipe.spheroid.attenuation_um};
     scene.hold(std::move(objects));
     return scene;
 }

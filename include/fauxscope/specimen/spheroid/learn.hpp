@@ -146,6 +146,8 @@ private:
         const double diameter_um =
             set("nuclei.diameter_um", [](auto& stack) { return stack.diameter_um; });
         recipe_.nuclei.size_spread = 0.02;
+        recipe_.nuclei.mitotic = 0;
+        recipe_.placement.method = PlacementMethod::random;
         recipe_.augment = {.scale_low = 0.95,
                            .scale_high = 1.05,
                            .elastic_um = 0.015 * diameter_um,

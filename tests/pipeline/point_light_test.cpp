@@ -10,7 +10,7 @@ namespace fauxscope::point_light_test {
 
 using testing::ideal_point_recipe, testing::moments_of, testing::point_scene;
 
-Sample image_of(const Recipe& recipe, const Points& points) {
+Sample image_of(const Recipe& recipe, const PointSet& points) {
     return simulate(Prepared(point_scene(recipe, points), recipe, Seed{1}), {.dyes = true});
 }
 
@@ -124,8 +124,8 @@ TEST_CASE("PSFs blend over depth, and haze takes its share of a point's light") 
     CHECK(found.variance.x == doctest::Approx(0.75 + 0.25 * 36).epsilon(0.05));
 }
 
-Points scattered(Index frame, const Index3& shape) {
-    Points points{.path_um = {{0, -1, 0}, {0, 1, 0.5}}};
+PointSet scattered(Index frame, const Index3& shape) {
+    PointSet points{.path_um = {{0, -1, 0}, {0, 1, 0.5}}};
     Rng rng(Stream(Seed{3}, "points", frame));
     for (Label id = 1; id <= 60; ++id)
         points.all.push_back(
@@ -147,7 +147,7 @@ TEST_CASE("points have the same bits in any region and on any threads") {
         recipe.haze.share = 0.2;
         Scene scene = point_scene(recipe, {});
         scene.points = [&](Index t) {
-            return std::make_shared<Points>(scattered(t, recipe.image.shape));
+            return std::make_shared<PointSet>(scattered(t, recipe.image.shape));
         };
         testing::check_regions_and_threads(Prepared(scene, recipe, Seed{1}), 4);
     }

@@ -18,9 +18,9 @@ inline Recipe ideal_point_recipe(const Index3& shape) {
     return recipe;
 }
 
-inline Scene point_scene(const Recipe& recipe, const Points& points) {
+inline Scene point_scene(const Recipe& recipe, const PointSet& points) {
     Scene scene{.dyes = {"dna"}, .classes = {"spot"}, .flat = recipe.image.shape.z == 1};
-    scene.points = [held = std::make_shared<const Points>(points)](Index) { return held; };
+    scene.points = [held = std::make_shared<const PointSet>(points)](Index) { return held; };
     return scene;
 }
 

@@ -185,7 +185,7 @@ private:
 class PointLight {
 public:
     PointLight() = default;
-    FAUXSCOPE_LAZY PointLight(std::shared_ptr<const PointOptics> optics, const Points& points,
+    FAUXSCOPE_LAZY PointLight(std::shared_ptr<const PointOptics> optics, const PointSet& points,
                               const Box& view, const Tissue& tissue = {},
                               StackEnd objective_at = {})
         : optics_(std::move(optics)), view_(view) {

@@ -50,7 +50,7 @@ FAUXSCOPE_LAZY double variance_at_point(const Prepared& prepared, const Prepared
 FAUXSCOPE_LAZY void add_point_rows(const Prepared& prepared, const PreparedFrame& frame,
                                    Table& table) {
     const Scene& scene = prepared.scene();
-    const Points& points = *frame.points;
+    const PointSet& points = *frame.points;
     const CameraParams& camera = prepared.recipe().camera;
     const std::size_t own = scene.columns.size(), width = table.columns.size();
     table.rows.reserve(table.rows.size() + points.all.size());

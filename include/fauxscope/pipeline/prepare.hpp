@@ -53,7 +53,7 @@ struct PreparedFrame {
     std::vector<SmoothField> haze{};  ///< For each channel, if there is any.
     /// The objects' blurred light in `Prepared::lit_box`, where that is worth keeping.
     std::shared_ptr<const Image<float>> still_light{};
-    std::shared_ptr<const Points> points{};
+    std::shared_ptr<const PointSet> points{};
     detail::PointLight point_light{};
 };
 
@@ -200,7 +200,7 @@ private:
 
     FAUXSCOPE_LAZY void prepare_points(PreparedFrame& frame) const {
         frame.points = scene_.points(frame.index);
-        const Points& points = *frame.points;
+        const PointSet& points = *frame.points;
         if (points.values.size() != points.all.size() * scene_.columns.size())
             throw InputError(concat("Frame ", frame.index, " has ", points.values.size(),
                                     " values, but its ", points.all.size(), " points need ",

@@ -18,12 +18,12 @@ struct Point {
     Vec3 sigma_um{};        ///< Its own Gaussian shape, before it is turned.
     double angle_rad = 0;   ///< The turn about z, from x towards y.
     bool through_psf = true;
-    /// With `steps` above 0, its light is shared evenly among that many of `Points::path_um`.
+    /// With `steps` above 0, its light is shared evenly among that many of `PointSet::path_um`.
     Index first_step = 0, steps = 0;
 };
 
 /// The points of one frame.
-struct Points {
+struct PointSet {
     std::vector<Point> all{};
     /// Where points are at moments of the exposure, as offsets from their positions.
     std::vector<Vec3> path_um{};

@@ -71,7 +71,7 @@ struct Scene {
     std::vector<std::string> notes{};  ///< What the user should know, such as a count not reached.
     /// The points of each frame, if there are any, on the same terms as `frame`. They move apart
     /// from the objects, so that still objects under them are imaged once.
-    std::function<std::shared_ptr<const Points>(Index frame)> points{};
+    std::function<std::shared_ptr<const PointSet>(Index frame)> points{};
     /// If given, all points' amounts are scaled so that this one's pixel gets a density of 1.
     std::optional<Point> unit_point{};
     /// A real image or movie in stored counts, added after the camera's gain. The image takes its

@@ -24,6 +24,7 @@
 #include <fauxscope/io/image_format.hpp>
 #include <fauxscope/io/image_summary.hpp>
 #include <fauxscope/io/interpret.hpp>
+#include <fauxscope/io/isbi_xml.hpp>
 #include <fauxscope/io/labelled_image.hpp>
 #include <fauxscope/io/pairing.hpp>
 #include <fauxscope/io/preview.hpp>

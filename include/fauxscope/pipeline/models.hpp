@@ -8,6 +8,7 @@
 #include <fauxscope/specimen/cells/learn.hpp>
 #include <fauxscope/specimen/spheroid/learn.hpp>
 #include <fauxscope/specimen/spheroid/spheroid.hpp>
+#include <fauxscope/specimen/spots/spots.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::inline FAUXSCOPE_ISA {
@@ -23,7 +24,8 @@ struct ModelList {
 /// Every model of the library.
 using Models = ModelList<  //
     SpheroidRecipe,        //
-    CellsRecipe            //
+    CellsRecipe,           //
+    SpotsRecipe            //
     >;
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA

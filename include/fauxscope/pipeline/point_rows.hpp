@@ -61,7 +61,8 @@ FAUXSCOPE_LAZY void add_point_rows(const Prepared& prepared, const PreparedFrame
         if (point.id == 0 || !in_image(at, prepared.box().end)) continue;
         const PointSignal& signal = frame.point_light.signals()[i];
         const double photons = prepared.mixes()[signal.channel].signal_per_s * camera.exposure_s;
-        const double amplitude = signal.peak * photons * camera.efficiency * camera.gain;
+        const double amplitude = signal.peak * (1 - prepared.recipe().haze.share) * photons *
+                                 camera.efficiency * camera.gain;
         const double variance = variance_at_point(
             prepared, frame, (at + Vec3::all(0.5)).as<Index>(), signal.channel, amplitude);
         std::vector<Table::Cell>& row = table.rows.emplace_back(width);

@@ -155,7 +155,8 @@ private:
         point_optics_ = optics;
         if (!scene_.unit_point) return;
         const float peak = detail::PointLight(optics, {{*scene_.unit_point}}, {}).signals()[0].peak;
-        if (peak > 0) optics->light_per_amount = 1 / peak;
+        if (const double sharp = peak * (1 - recipe_.haze.share); sharp > 0)
+            optics->light_per_amount = 1 / sharp;
     }
 
     PreparedFrame prepare_objects(std::shared_ptr<const Frame> objects,

@@ -71,6 +71,11 @@ void add_simulate(CLI::App& app) {
     add(command, "--count", "N", options.count, "Number of samples (default: the config's, or 1)");
     add(command, "--write", "clean,dyes", options.write,
         "Also write the image without noise, or the dyes");
+    add(command, "--labels", "FILE", options.labels,
+        "For scene: a label image to put under the microscope");
+    add(command, "--density", "FILE", options.density, "For scene: a fluorophore map");
+    add(command, "--spacing-um", "[Z,]Y,X", options.spacing_um,
+        "For scene: their voxel size, if they state none");
     add(command, "--shard", "I/N", options.shard, "Make only part I of N, counted from 0");
     add_threads(command, options.threads);
 }

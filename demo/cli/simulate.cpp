@@ -25,7 +25,8 @@ void simulate(const SimulateOptions& options) {
     std::vector<std::string> notes;
     fauxscope::Dataset dataset =
         fauxscope::resolve({options.preset, options.learned, options.config, options.settings,
-                            options.shape, options.seed, options.count, options.write},
+                            options.shape, options.seed, options.count, options.write,
+                            options.labels, options.density, options.spacing_um},
                            find_model(options.model), notes);
     print_notes(notes);
     load_images(dataset.recipe.settings());

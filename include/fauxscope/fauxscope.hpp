@@ -36,6 +36,7 @@
 #include <fauxscope/pipeline/models.hpp>
 #include <fauxscope/pipeline/simulate.hpp>
 #include <fauxscope/pipeline/stages.hpp>
+#include <fauxscope/pipeline/virtual_microscope.hpp>
 
 #pragma pop_macro("max")
 #pragma pop_macro("min")

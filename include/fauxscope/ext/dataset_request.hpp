@@ -18,6 +18,8 @@ struct DatasetRequest {
     std::vector<std::string> settings{};  ///< Each `KEY=VALUE`.
     std::string shape{}, seed{}, count{};
     std::vector<std::string> write{};
+    /// The files of the model `scene` and their voxel size. They apply just before `settings`.
+    std::string labels{}, density{}, spacing_um{};
 };
 
 }  // namespace fauxscope
@@ -54,6 +56,13 @@ inline Dataset resolve(const DatasetRequest& request, const Model& model,
                                    ", whose images may differ."));
     }
     const Settings settings = dataset.recipe.settings();
+    if (!(request.labels + request.density + request.spacing_um).empty() && model.name != "scene")
+        throw ParameterError(
+            "--labels, --density and --spacing-um go with the model scene. To make new images like "
+            "your own, use learn.");
+    if (!request.labels.empty()) settings.set("specimen.labels", request.labels);
+    if (!request.density.empty()) settings.set("specimen.density", request.density);
+    if (!request.spacing_um.empty()) settings.set_text("specimen.voxel_um", request.spacing_um);
     for (const std::string& assignment : request.settings) settings.apply(assignment);
     if (!request.shape.empty()) set_shape(settings, request.shape);
     if (!request.seed.empty()) dataset.seed = {parse_whole(request.seed, "--seed")};

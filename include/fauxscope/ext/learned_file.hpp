@@ -10,6 +10,7 @@
 
 #include <fauxscope/ext/recipe_json.hpp>
 #include <fauxscope/ext/safetensors.hpp>
+#include <fauxscope/io/label_asset.hpp>
 #include <fauxscope/io/sha256.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
@@ -25,6 +26,7 @@ struct LearnedFile {
 
 /// Decodes the image file at a path.
 using ImageReader = std::function<Image<float>(const std::filesystem::path&)>;
+using LabelReader = std::function<Image<Label>(const std::filesystem::path&)>;
 
 }  // namespace fauxscope
 
@@ -106,12 +108,13 @@ inline void write_learned(const std::filesystem::path& path, AnyRecipe recipe) {
     write_file(path, encode_learned(std::move(recipe)));
 }
 
-/// Reads every asset that has a path and no data: `learned` as a learned file, and all others with
+/// Reads every asset that has a path and no data: `learned` as a learned file, `labels` with
+/// `read_labels` if that is given, and all others with
 /// `read_image`. Relative paths start at `folder`. Each asset then has its absolute path and its
 /// hash. Throws `FileError` if a file does not have the hash that was recorded for it.
 /// `ext/assets.hpp` supplies the usual reader.
 inline void load_assets(const Settings& settings, const std::filesystem::path& folder,
-                        const ImageReader& read_image) {
+                        const ImageReader& read_image, const LabelReader& read_labels = {}) {
     for (const Parameter& parameter : settings.parameters()) {
         if (parameter.kind != Parameter::Kind::asset) continue;
         Asset& asset = parameter.asset();
@@ -119,7 +122,9 @@ inline void load_assets(const Settings& settings, const std::filesystem::path& f
         const std::filesystem::path path = folder / asset.path;
         try {
             const std::string bytes = read_file(path);
+            const bool labels = parameter.field.key == "labels" && read_labels;
             Asset loaded = parameter.key == "learned" ? decode_learned(bytes, path).asset
+                           : labels                   ? label_asset(read_labels(path))
                                                       : Asset::of(read_image(path));
             if (loaded.sha256.empty()) loaded.sha256 = sha256_hex(bytes);
             if (!asset.sha256.empty() && asset.sha256 != loaded.sha256)

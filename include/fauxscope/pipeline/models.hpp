@@ -6,6 +6,7 @@
 #include <fauxscope/pipeline/model.hpp>
 #include <fauxscope/specimen/cells/cells.hpp>
 #include <fauxscope/specimen/cells/learn.hpp>
+#include <fauxscope/specimen/imported/imported.hpp>
 #include <fauxscope/specimen/spheroid/learn.hpp>
 #include <fauxscope/specimen/spheroid/spheroid.hpp>
 #include <fauxscope/specimen/spots/spots.hpp>
@@ -22,11 +23,7 @@ struct ModelList {
 };
 
 /// Every model of the library.
-using Models = ModelList<  //
-    SpheroidRecipe,        //
-    CellsRecipe,           //
-    SpotsRecipe            //
-    >;
+using Models = ModelList<SpheroidRecipe, CellsRecipe, SpotsRecipe, ImportedRecipe>;
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA
 FAUXSCOPE_EXACT_END

@@ -144,6 +144,7 @@ FAUXSCOPE_COLD inline std::vector<std::vector<Psf>> make_psfs(
 inline DepthSpan depth_span(const Recipe& recipe) {
     const Bounds stack = recipe.image.bounds_um();
     DepthSpan span{stack.low.z, stack.high.z};
+    if (recipe.stack_um != Interval{}) span = {recipe.stack_um.low, recipe.stack_um.high};
     if (recipe.microscope.objective_at == StackEnd::last_plane)
         std::swap(span.near_um, span.far_um);
     return span;

@@ -38,7 +38,7 @@ inline std::vector<Table::Cell> object_row(const Prepared& prepared, Index frame
              static_cast<double>(object.parent), static_cast<double>(whole.voxels),
              whole.voxels * (scene.flat ? 1 : voxel_um.z) * voxel_um.y * voxel_um.x,
              in_view.visible / voxels, in_view.shared / std::max<double>(1, in_view.voxels),
-             whole.voxels > in_view.voxels ? 1.0 : 0.0})
+             object.cut || whole.voxels > in_view.voxels ? 1.0 : 0.0})
         row.emplace_back(number);
     if (scene.points) row.resize(row.size() + 3);
     row.insert(row.end(), object.values.begin(), object.values.end());

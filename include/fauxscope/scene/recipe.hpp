@@ -109,6 +109,9 @@ struct Recipe {
     SamplingParams sampling{};
     LabelParams labels{};
     Ranges ranges{};
+    /// Where along z the stack that the PSFs are blended over starts and ends, if the image is only
+    /// a part of it. It is no parameter.
+    Interval stack_um{};
 
     // Only the models that use these list them among their fields.
     TimeParams time{};

@@ -49,6 +49,7 @@ struct Object {
     double priority = 0;
     double defocus_um = 0;         ///< Distance from the focal plane, in a flat scene.
     std::vector<double> values{};  ///< One for each of `Scene::columns`.
+    bool cut = false;  ///< Its body is known to be only a part of it, wherever the image ends.
 };
 
 /// What is there at one time.

@@ -88,7 +88,7 @@ private:
             scene.classes.push_back(population.name);
             marker_dyes_.push_back(dye_if_shown(population.marker));
             whole_cells_ |=
-                marker_dyes_.back() >= 0 && population.marker_in == Compartment::cytoplasm;
+                marker_dyes_.back() >= 0 && population.marker_in == MarkerSite::cytoplasm;
         }
         scene.classes.emplace_back("mitotic");
         scene.classes.emplace_back("necrotic");
@@ -166,7 +166,7 @@ private:
         if (!figure) nucleus.to_variant = to_variant(placed);
         if (!walls.empty()) press_nucleus(nucleus, walls, recipe_.placement.gap_um);
 
-        const bool in_nucleus = recipe_.populations[population].marker_in == Compartment::nucleus;
+        const bool in_nucleus = recipe_.populations[population].marker_in == MarkerSite::nucleus;
         CellMarker marker{marker_dyes_[population]};
         if (marker.dye >= 0)
             marker = {marker.dye, marker_level * (in_nucleus ? 1 : 0.1f),

@@ -32,7 +32,7 @@ inline SpheroidRecipe organoid_spheroid() {
     recipe.nuclei.mitotic = 0.02;
     recipe.populations = {
         {.name = "enterocyte"},
-        {.name = "goblet", .share = 0.1, .marker = "mucin", .marker_in = Compartment::cytoplasm}};
+        {.name = "goblet", .share = 0.1, .marker = "mucin", .marker_in = MarkerSite::cytoplasm}};
     recipe.channels.push_back({"membrane", 0.488, 0.52, 2200, 4});
     recipe.channels.push_back({"mucin", 0.561, 0.6, 900, 4});
     recipe.psfs[0].sigma_um = {0.7, 0.19, 0.19};

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include <fauxscope/imgproc/gaussian.hpp>
+#include <fauxscope/imgproc/smooth_noise.hpp>
 #include <fauxscope/specimen/spheroid/prototype.hpp>
 #include <fauxscope/specimen/spheroid/recipe.hpp>
 
@@ -66,23 +66,6 @@ private:
     Zyx<float> per_um_, dent_;
     Vec3 variance_;
 };
-
-/// White noise smoothed by a Gaussian of `sigma` voxels, with a standard deviation of 1.
-inline Volume<float> smooth_noise(const Stream& stream, const Index3& shape, const Vec3& sigma) {
-    Volume<float> noise(shape);
-    fill_normal(stream, 0, noise.values());
-    gaussian_blur(noise, noise, sigma, Border::mirror);
-    double gain = 1;
-    for (int axis = 0; axis < 3; ++axis) {
-        double squares = 0;
-        for (const double tap : gaussian_taps(sigma[axis])) squares += tap * tap;
-        gain /= std::sqrt(squares);
-    }
-    map_row(
-        noise.values(), [scale = static_cast<float>(gain)](auto v) { return v * scale; },
-        noise.values().data());
-    return noise;
-}
 
 /// The signed distance to the nearest nucleolus, negative within one.
 inline Volume<float> nucleolus_distance_um(const SpheroidNucleiParams& params,

@@ -276,8 +276,8 @@ struct SpheroidCellsParams {
     }
 };
 
-enum class Compartment { nucleus, cytoplasm };
-inline Names names_of(Compartment) { return {"nucleus", "cytoplasm"}; }
+enum class MarkerSite { nucleus, cytoplasm };
+inline Names names_of(MarkerSite) { return {"nucleus", "cytoplasm"}; }
 
 /// A kind of cell.
 struct PopulationParams {
@@ -285,7 +285,7 @@ struct PopulationParams {
     double share = 1;
     double inwards = 0;
     std::string marker{};
-    Compartment marker_in = Compartment::nucleus;
+    MarkerSite marker_in = MarkerSite::nucleus;
 
     static void fields(auto&& visit) {
         using P = PopulationParams;

@@ -22,7 +22,7 @@ TEST_CASE("a wrong command line gets the nearest right word") {
     desk.refuse("simulate spheroid --seed 1 --seed 2 --out a", {"--seed"});
     desk.refuse("simulate spheroid --config  --out a", {"--config", "empty"});
     desk.refuse("simulate sphere --out a", {"'sphere'", "spheroid"});
-    desk.refuse("params spheroid --preset papr", {"'papr'", "default, paper"});
+    desk.refuse("params spheroid --preset papr", {"'papr'", "default", "paper"});
 }
 
 TEST_CASE("params lists a preset's values, as text or as JSON") {

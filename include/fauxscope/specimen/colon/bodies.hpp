@@ -1,0 +1,237 @@
+#pragma once
+
+#include <vector>
+
+#include <fauxscope/specimen/colon/paint_cells.hpp>
+#include <fauxscope/specimen/colon/paint_tissue.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+// A section as a scene's bodies: one deposits all dye, and the others are masks. They borrow it.
+namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon {
+
+enum Layer { nuclei_layer, cells_layer, glands_layer, tissue_layer };
+
+/// The values of the tissue layer.
+enum class TissueClass { stroma = 1, epithelium, tumour, lumen, necrosis, vessel };
+inline Names names_of(TissueClass) {
+    return {"stroma", "epithelium", "tumour_tissue", "lumen", "necrosis", "vessel"};
+}
+
+inline std::vector<std::string> dye_names(const Recipe& recipe) {
+    if (recipe.microscope.modality == Modality::brightfield)
+        return {"haematoxylin", "eosin", "dab", "haemoglobin"};
+    return {"dna", "keratin", "marker", "matrix"};
+}
+
+class StainedSection final : public Body {
+public:
+    explicit StainedSection(const Section& section) : section_(section) {}
+
+    Bounds bounds_um() const override { return widened(section_.window, 1e4); }
+    void inside(const Patch&, Index, View<float> depth_um) const override { depth_um.fill(0); }
+
+    void deposit(const Patch& patch, std::span<const View<float>> dyes) const override {
+        Slide slide(patch);
+        paint_stroma(section_, slide);
+        const std::vector<Index> structures = section_.structure_index.meeting(slide.bounds());
+        for (const Index i : structures) paint_cleft(section_.structures[i], slide);
+        const std::vector<Index> cells = section_.cell_index.meeting(widened(slide.bounds(), 1));
+        const auto each_cell = [&](auto paint, const auto& wanted) {
+            // Of two nuclei, the earlier has the label, so it is painted on top.
+            for (auto i = cells.rbegin(); i != cells.rend(); ++i)
+                if (const Cell& cell = section_.cells[*i]; wanted(cell)) paint(section_, cell, slide);
+        };
+        const auto is_free = [](const Cell& cell) { return cell.territory < 0 && !cell.grazed; };
+        each_cell(&paint_free_cell, [&](const Cell& cell) { return is_free(cell) && cell.structure < 0; });
+        for (const Index i : structures) paint_structure(section_, section_.structures[i], slide);
+        each_cell(&paint_column, [](const Cell& cell) { return cell.territory >= 0; });
+        for (const Index i : structures) {
+            paint_vacuoles(section_.structures[i], slide);
+            paint_red_cells(section_.structures[i], slide);
+        }
+        each_cell(&paint_free_cell, [&](const Cell& cell) { return is_free(cell) && cell.structure >= 0; });
+        each_cell(&paint_nucleus, [](const Cell&) { return true; });
+        paint_scale_bar(slide);
+        stain(patch, slide, dyes);
+    }
+
+private:
+    void paint_scale_bar(Slide& slide) const {
+        const double length = section_.recipe.section.scale_bar_um;
+        if (length == 0) return;
+        const Bounds image = section_.recipe.image.bounds_um();
+        const double unit = std::min(image.high.y - image.low.y, image.high.x - image.low.x) / 100;
+        const Vec3 end = image.high - Vec3::all(3 * unit);
+        const Bounds bar{{0, end.y - unit, end.x - length}, {0, end.y, end.x}};
+        const Zyx<float> low = bar.low.as<float>(), high = bar.high.as<float>();
+        slide.paint(bar, [&](const Places& at, const Dab& dab) {
+            const simd::Mask in = (at.y >= low.y) & (at.y < high.y) & (at.x >= low.x) & (at.x < high.x);
+            dab.lay(simd::select(in, all(1), Floats{}), {.chromatin = all(12), .keratin = all(12), .protein = all(12)});
+        });
+    }
+
+    /// Turns matter into dyes, with the grain that all of it shares.
+    void stain(const Patch& patch, Slide& slide, std::span<const View<float>> dyes) const {
+        const SectionParams& params = section_.recipe.section;
+        const bool brightfield = section_.recipe.microscope.modality == Modality::brightfield;
+        const auto thickness = static_cast<float>(params.thickness_um / 4),
+                   texture = static_cast<float>(params.texture),
+                   basophilia = static_cast<float>(params.basophilia);
+        const std::uint32_t key = section_.key + 60;
+        for_each_run(patch, slide.bounds(), [&](const Places& at, Index row, Index column, Index count) {
+            const Matter matter = slide.dab(row, column, count).get();
+            const Floats depth = (1.0f + grain(key, at, 170) * 0.05f) * thickness;
+            const Floats fine = grain(key + 1, at, 0.75f) * (texture * slide.visible(0.75f));
+            const Floats coarse = grain(key + 2, at, 1.6f) * (texture * slide.visible(1.6f));
+            const Floats blue = positive(1.0f + fine * 0.16f + coarse * 0.12f);
+            const Floats pink = positive(1.0f + fine * 0.08f + coarse * 0.07f);
+            const Floats chromatin = matter.chromatin * positive(1.0f + fine * 0.08f);
+            const std::array<Floats, 4> values =
+                brightfield ? std::array{chromatin + matter.acid * blue * basophilia,
+                                         (matter.keratin + matter.protein) * pink, matter.marker * pink, matter.blood}
+                            : std::array{chromatin + matter.acid * 0.08f, matter.keratin * blue,
+                                         matter.marker * pink,
+                                         positive(matter.protein - matter.chromatin) * pink + matter.blood};
+            for (std::size_t dye = 0; dye < values.size(); ++dye) {
+                float* to = &dyes[dye](0, row, column);
+                simd::store(to, simd::load(to, count) + values[dye] * depth, count);
+            }
+        });
+    }
+
+    const Section& section_;
+};
+
+/// A body with masks and no dye of its own.
+class Mask : public Body {
+public:
+    void deposit(const Patch&, std::span<const View<float>>) const final {}
+
+protected:
+    /// `depth_um = formula(places, depth_um)` within `bounds`.
+    template <class Formula>
+    static void update(const Patch& patch, const Bounds& bounds, View<float> depth_um, const Formula& formula) {
+        for_each_run(patch, bounds, [&](const Places& at, Index row, Index column, Index count) {
+            float* to = &depth_um(0, row, column);
+            simd::store(to, formula(at, simd::load(to, count)), count);
+        });
+    }
+};
+
+class CellMask final : public Mask {
+public:
+    CellMask(const Section& section, Index cell) : section_(section), cell_(cell) {}
+
+    Bounds bounds_um() const override { return section_.cell_index.bounds(cell_); }
+
+    /// A nucleus makes the same, overriding claim all over, in both layers. So it is never in
+    /// another's cytoplasm, and where two overlap the earlier keeps its whole outline.
+    void inside(const Patch& patch, Index layer, View<float> depth_um) const override {
+        const Cell& cell = section_.cells[cell_];
+        depth_um.fill(0);
+        if (layer == cells_layer) cytoplasm(cell, patch, depth_um);
+        update(patch, cell.nucleus_bounds(), depth_um, [&](const Places& at, const Floats& old) {
+            return simd::select(cell.nucleus.radial(cell.nucleus.local(at), cell.outline) < 1.0f, all(1e4f), old);
+        });
+    }
+
+private:
+    void cytoplasm(const Cell& cell, const Patch& patch, View<float> depth_um) const {
+        if (cell.territory < 0) {
+            update(patch, bounds_um(), depth_um, [&](const Places& at, const Floats&) {
+                return cell.body.depth(cell.body.local(at), cell.outline);
+            });
+            if (cell.structure < 0) keep_to_stroma(patch, depth_um);
+        } else {
+            const Structure& gland = section_.structures[cell.structure];
+            const Territory& territory = section_.territories[cell.territory];
+            const Territory::Sides sides = territory.sides();
+            update(patch, territory.bounds(), depth_um, [&](const Places& at, const Floats&) {
+                const Floats depth = positive(sides.depth(at));
+                if (!simd::any(depth > 0.0f)) return depth;
+                const Pair depths = gland.rough_depths(at);
+                return simd::select(simd::min(depths.first, -depths.second) > 0.0f, depth, Floats{});
+            });
+        }
+        if (cell.vacuole < 0) return;
+        const Structure& gland = section_.structures[cell.structure];
+        const Vacuole& vacuole = gland.vacuoles[cell.vacuole];
+        const Territory::Sides sides = vacuole.territory.sides();
+        update(patch, vacuole.territory.bounds(), depth_um, [&](const Places& at, const Floats& old) {
+            const Floats depth = vacuole_depth(vacuole, sides, at, gland.depths.along_row(at).first);
+            return simd::select(depth > 0.0f, depth + 100.0f, old);
+        });
+    }
+
+    /// Glands and vessels are painted over the cytoplasm of stromal cells.
+    void keep_to_stroma(const Patch& patch, View<float> depth_um) const {
+        section_.structure_index.any_meeting(bounds_um(), [&](Index i) {
+            const Structure& structure = section_.structures[i];
+            update(patch, structure.bounds, depth_um, [&](const Places& at, const Floats& old) {
+                if (!simd::any(old > 0.0f)) return old;
+                return simd::select((old > 0.0f) & (structure.rough_depths(at).first > 0.0f), Floats{}, old);
+            });
+            return false;
+        });
+    }
+
+    const Section& section_;
+    Index cell_;
+};
+
+class GlandMask final : public Mask {
+public:
+    explicit GlandMask(const Structure& gland) : gland_(gland) {}
+
+    Bounds bounds_um() const override { return gland_.bounds; }
+    void inside(const Patch& patch, Index, View<float> depth_um) const override {
+        depth_um.fill(0);
+        update(patch, gland_.bounds, depth_um,
+               [&](const Places& at, const Floats&) { return gland_.rough_depths(at).first; });
+    }
+
+private:
+    const Structure& gland_;
+};
+
+/// All of one class of tissue in the image.
+class TissueMask final : public Mask {
+public:
+    TissueMask(const Section& section, TissueClass tissue) : section_(section), tissue_(tissue) {}
+
+    Bounds bounds_um() const override {
+        const ImageParams& image = section_.recipe.image;
+        return image.bounds_um().grown(image.voxel_um * -0.01);
+    }
+    void inside(const Patch& patch, Index, View<float> depth_um) const override {
+        const bool stroma = tissue_ == TissueClass::stroma;
+        depth_um.fill(stroma ? 1 : 0);
+        Bounds seen = patch.lattice.bounds_um(patch.box);
+        seen.low.z = seen.high.z = 0;
+        for (const Index i : section_.structure_index.meeting(seen)) {
+            const Structure& structure = section_.structures[i];
+            const auto [wall, lumen] = classes_of(structure);
+            if (!stroma && wall != tissue_ && lumen != tissue_) continue;
+            const Floats in_wall = all(wall == tissue_ ? 1 : 0), in_lumen = all(lumen == tissue_ ? 1 : 0);
+            update(patch, structure.bounds, depth_um, [&](const Places& at, const Floats& old) {
+                const Pair depths = structure.rough_depths(at);
+                return simd::select(depths.first > 0.0f, simd::select(depths.second > 0.0f, in_lumen, in_wall), old);
+            });
+        }
+    }
+
+private:
+    /// Of its wall and its lumen.
+    std::pair<TissueClass, TissueClass> classes_of(const Structure& structure) const {
+        using enum TissueClass;
+        if (structure.form == Form::vessel) return {vessel, vessel};
+        if (structure.form == Form::necrosis) return {necrosis, necrosis};
+        return {section_.recipe.tissue.grade == 0 ? epithelium : tumour, structure.necrotic ? necrosis : lumen};
+    }
+
+    const Section& section_;
+    TissueClass tissue_;
+};
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon
+FAUXSCOPE_EXACT_END

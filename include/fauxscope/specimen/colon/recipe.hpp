@@ -1,0 +1,173 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include <fauxscope/scene/recipe.hpp>
+#include <fauxscope/specimen/colon/parameters.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope {
+
+/// A section of healthy or cancerous colon, after Kovacheva, Snead and Rajpoot 2016.
+struct ColonRecipe : Recipe {
+    static constexpr std::string_view model = "colon";
+    static constexpr std::string_view summary =
+        "Stained colon tissue, from healthy to poorly differentiated.";
+    static constexpr std::array<std::string_view, 4> grade_names{"healthy", "well", "moderate",
+                                                                 "poor"};
+
+    ColonTissueParams tissue{};
+    ColonCellParams cells{};
+    StromaParams stroma{};
+    SectionParams section{};
+    MarkerParams marker{};
+    GradeParams healthy{};
+    GradeParams well{
+        .glands = {.width_um = 105, .width_sd_um = 28, .ratio = 0.62, .ratio_sd = 0.14,
+                   .cover = 0.62, .deformation = 1.6, .winding = 0.3, .budding = 0.25,
+                   .necrosis = 0.15},
+        .epithelium = {.height_um = 33, .stratification = 0.58, .disorder_deg = 7, .mucin = 0.15,
+                       .nucleus_length_um = 10.5, .nucleus_width_um = 4.4, .nucleus_spread = 0.2,
+                       .irregularity = 0.09, .infiltration = 0.005},
+        .desmoplasia = 0.55};
+    GradeParams moderate{
+        .glands = {.width_um = 115, .width_sd_um = 42, .ratio = 0.58, .ratio_sd = 0.14,
+                   .cover = 0.66, .deformation = 2.4, .winding = 0.6, .fusion = 0.45,
+                   .budding = 0.7, .cribriform = 0.5, .necrosis = 0.45},
+        .epithelium = {.height_um = 36, .stratification = 0.72, .disorder_deg = 14, .mucin = 0.04,
+                       .nucleus_length_um = 10, .nucleus_width_um = 5.2, .nucleus_spread = 0.24,
+                       .irregularity = 0.11, .infiltration = 0.02},
+        .desmoplasia = 0.7};
+    GradeParams poor{
+        .glands = {.width_um = 85, .width_sd_um = 45, .ratio = 0.55, .ratio_sd = 0.15,
+                   .cover = 0.6, .deformation = 3.2, .winding = 0.9, .fusion = 0.7, .budding = 1.5,
+                   .cribriform = 0.4, .necrosis = 0.6},
+        .epithelium = {.height_um = 32, .stratification = 0.92, .disorder_deg = 32, .mucin = 0.01,
+                       .nucleus_length_um = 9.8, .nucleus_width_um = 6.6, .nucleus_spread = 0.28,
+                       .irregularity = 0.14, .infiltration = 0.1},
+        .desmoplasia = 0.6};
+
+    ColonRecipe() {
+        image = {.shape = {1, 768, 768}, .voxel_um = {1, 0.5, 0.5}};
+        microscope.modality = Modality::brightfield;
+        psfs = {{.sigma_um = {0, 0.1, 0.1}}};
+        sampling.oversampling = 1;
+        brightfield = {.red_per_s = 61800, .green_per_s = 60800, .blue_per_s = 61600,
+                       .stains = {{"haematoxylin", 0.54, 0.79, 0.27, 0.6},
+                                  {"eosin", 0.1, 0.95, 0.27, 0.27},
+                                  {"haemoglobin", 0.05, 0.6, 0.8, 0.25}}};
+        channels = {{"dna", 0.405, 0.461, 4000, 40},
+                    {"keratin", 0.488, 0.52, 3000, 40},
+                    {"matrix", 0.555, 0.58, 2000, 40}};
+        camera = {.read_noise_e = 10, .gain = 0.05, .offset = 0, .bit_depth = 8};
+        ranges = {{"brightfield.stains.0.red", {0.45, 0.62}},
+                  {"brightfield.stains.0.strength", {0.48, 0.76}},
+                  {"brightfield.stains.1.red", {0.05, 0.18}},
+                  {"brightfield.stains.1.blue", {0.2, 0.34}},
+                  {"brightfield.stains.1.strength", {0.17, 0.42}},
+                  {"section.thickness_um", {3.3, 4.7}},
+                  {"section.defocus_um", {0, 0.6}},
+                  {"cells.vesicular", {0.1, 0.9}},
+                  {"stroma.oedema", {0.15, 0.7}},
+                  {"stroma.retraction_um", {0, 3.5}}};
+    }
+
+    GradeParams& of_grade(Index grade) { return this->*grades().at(grade); }
+    const GradeParams& of_grade(Index grade) const { return this->*grades().at(grade); }
+
+    template <Index grade>
+    static ColonRecipe graded() {
+        ColonRecipe recipe;
+        recipe.tissue.grade = grade;
+        return recipe;
+    }
+
+    static ColonRecipe ihc() {
+        ColonRecipe recipe = graded<2>();
+        recipe.marker.site = MarkerSite::nucleus;
+        recipe.brightfield.stains = {{"haematoxylin", 0.7, 0.62, 0.33, 0.4},
+                                     {"dab", 0.36, 0.57, 0.74, 0.9}};
+        recipe.ranges.erase("brightfield.stains.1.red");
+        recipe.ranges["brightfield.stains.0.red"] = {0.64, 0.76};
+        recipe.ranges["brightfield.stains.0.strength"] = {0.3, 0.5};
+        recipe.ranges["brightfield.stains.1.blue"] = {0.68, 0.8};
+        recipe.ranges["brightfield.stains.1.strength"] = {0.7, 1.2};
+        return recipe;
+    }
+
+    static ColonRecipe fluorescence() {
+        ColonRecipe recipe;
+        recipe.microscope.modality = Modality::widefield;
+        recipe.camera = {};
+        recipe.haze = {.share = 0.15, .lateral_um = 3};
+        std::erase_if(recipe.ranges,
+                      [](const auto& range) { return range.first.starts_with("brightfield"); });
+        return recipe;
+    }
+
+    static ColonRecipe paper() {
+        ColonRecipe recipe;
+        recipe.image = {.shape = {1, 1000, 1000}, .voxel_um = {1, 0.25, 0.25}};
+        recipe.tissue = {.sheets = false, .continuous = false, .alignment = 0, .settling = 0,
+                         .goblet_um = 100, .goblet_density = 1};
+        recipe.cells = {.overlap = 0.6, .overlap_of = OverlapOf::cytoplasm,
+                        .epithelial_cellularity = 1, .stromal_cellularity = 1, .plasma_share = 0,
+                        .grazed = 0};
+        recipe.stroma = {.matrix = 0, .patchiness = 0, .retraction_um = 0, .vessels_per_mm2 = 0};
+        recipe.section.basophilia = 0;
+        for (int s = 0; s < 4; ++s) {
+            GradeParams& grade = recipe.of_grade(s);
+            GlandParams& glands = grade.glands;
+            glands.deformation = s * s + 1;
+            glands.winding = glands.budding = glands.cribriform = glands.necrosis = 0;
+            grade.epithelium.stratification = grade.epithelium.disorder_deg = 0;
+            grade.epithelium.mucin = s == 0 ? 1 : 0;
+            grade.epithelium.irregularity = 0.1 * (s + 1);
+            grade.epithelium.infiltration = 0.2 * s;
+            grade.desmoplasia = 0.5;
+        }
+        recipe.psfs = {{.model = PsfModel::gaussian, .sigma_um = {0, 0.25, 0.25}}};
+        recipe.camera.shot_noise = false;
+        recipe.camera.read_noise_e = 60;
+        recipe.brightfield.stains = {{"haematoxylin", 0.6402, 0.6479, 0.4128, 0.7},
+                                     {"eosin", 0.3906, 0.7662, 0.5102, 0.4}};
+        recipe.ranges.clear();
+        return recipe;
+    }
+
+    static std::vector<Preset<ColonRecipe>> presets() {
+        return {{"healthy", "Crypts with goblet cells, in H&E at 20x.", &graded<0>},
+                {"well", "Well differentiated adenocarcinoma.", &graded<1>},
+                {"moderate", "Moderately differentiated: crowded, fused glands.", &graded<2>},
+                {"poor", "Poorly differentiated: sheets, clusters and necrosis.", &graded<3>},
+                {"ihc", "A nuclear marker in DAB, with haematoxylin.", &ihc},
+                {"fluorescence", "Healthy tissue as DNA, keratin and matrix.", &fluorescence},
+                {"paper", "The model of Kovacheva et al. 2016 alone: healthy, at 40x.", &paper}};
+    }
+
+    static void fields(auto&& visit) {
+        using P = ColonRecipe;
+        visit(&P::tissue, Field{"tissue", "", {}, "The grade, and how glands are built."});
+        visit(&P::cells, Field{"cells", "", {}, "How many cells there are, and of which kinds."});
+        visit(&P::stroma, Field{"stroma", "", {}, "What lies between the glands."});
+        visit(&P::section, Field{"section", "", {}, "How the tissue was cut and mounted."});
+        visit(&P::marker, Field{"marker", "", {}, "Immunostaining."});
+        visit(&P::healthy, Field{"healthy", "", {}, "The tissue at grade 0."});
+        visit(&P::well, Field{"well", "", {}, "The tissue at grade 1."});
+        visit(&P::moderate, Field{"moderate", "", {}, "The tissue at grade 2."});
+        visit(&P::poor, Field{"poor", "", {}, "The tissue at grade 3."});
+        visit(&P::brightfield, brightfield_field);
+        visit(&P::learned, learned_field);
+        Recipe::fields(visit);
+    }
+
+private:
+    static constexpr std::array<GradeParams ColonRecipe::*, 4> grades() {
+        return {&ColonRecipe::healthy, &ColonRecipe::well, &ColonRecipe::moderate,
+                &ColonRecipe::poor};
+    }
+};
+
+}  // namespace fauxscope
+FAUXSCOPE_EXACT_END

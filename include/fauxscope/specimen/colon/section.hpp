@@ -1,0 +1,114 @@
+#pragma once
+
+#include <vector>
+
+#include <fauxscope/specimen/colon/layout.hpp>
+#include <fauxscope/specimen/colon/phenotypes.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon {
+
+/// The mucin of a goblet cell: an oval, flattened where it meets others.
+struct Vacuole {
+    Oval oval;
+    Territory territory{};
+    Outline outline{};
+    float clearness = 1;
+};
+
+/// A gland, a sheet of tumour, a patch of necrosis or a vessel.
+struct Structure {
+    Form form = Form::gland;
+    Oval oval{};
+    Bounds bounds{};  ///< Holds all that is inside it.
+    Bounds reach{};   ///< Holds what it does to the stroma, too.
+    /// The depth inside its outline, then inside its lumen, in µm.
+    PairGrid depths{};
+    std::uint32_t key = 0;
+    float height_um = 0;  ///< Of its wall.
+    float cleft_um = 0;
+    bool necrotic = false;  ///< Its lumen holds dead cells.
+    std::vector<Vacuole> vacuoles{};
+    std::vector<Oval> red_cells{};
+
+    bool epithelial() const { return form == Form::gland || form == Form::sheet; }
+
+    /// The depths with the roughness that the grid is too coarse for. `at` is along one row.
+    FAUXSCOPE_INLINE Pair rough_depths(const Places& at) const {
+        const Pair smooth = depths.along_row(at);
+        const Floats near = simd::min(simd::abs(smooth.first), simd::abs(smooth.second));
+        if (!simd::any(near < 3.0f)) return smooth;
+        const Floats rough = simd::clamp(grain(key, at, 4.5f), -2.5f, 2.5f) *
+                             simd::max(1.0f - near * (1.0f / 3), Floats{});
+        return {smooth.first + rough * 0.25f, smooth.second + rough * 0.4f};
+    }
+    /// The width of the gap between it and the stroma; there is none where this is below 0.
+    Floats cleft_at(const Places& at) const {
+        return simd::min(grain(key + 1, at, 2.2f * oval.b) + 0.5f, simd::splat(2.2f)) * cleft_um;
+    }
+};
+
+struct Cell {
+    Kind kind = Kind::epithelial;
+    Oval nucleus{}, body{};
+    Outline outline{};
+    std::uint32_t key = 0;
+    std::int32_t phenotype = 0;  ///< Into `Section::phenotypes`.
+    /// Into `Section::structures`, `Section::territories` and the structure's vacuoles, or -1.
+    std::int32_t structure = -1, territory = -1, vacuole = -1;
+    float marker = 0;
+    bool grazed = false;  ///< Only a faint cap of its nucleus is in the section.
+
+    Bounds nucleus_bounds() const { return nucleus.bounds(outline.greatest_radius()); }
+};
+
+/// All that is in one section of tissue.
+struct Section {
+    ColonRecipe recipe;
+    Bounds window{};  ///< The image with a margin, in which there are cells.
+    std::uint32_t key = 0;
+    std::vector<Structure> structures{};
+    BoundsIndex structure_index{};  ///< By their reach.
+    /// The direction of fibres, as the cosine and sine of twice its angle.
+    PairGrid flow{};
+    std::vector<Phenotype> phenotypes{};
+    std::vector<Cell> cells{};
+    std::vector<Territory> territories{};
+    BoundsIndex cell_index{};
+    std::vector<Swatch> lumen_swatches{};
+    Swatch stroma_swatch{};
+
+    const GradeParams& grade() const { return recipe.of_grade(recipe.tissue.grade); }
+
+    /// From 0 in loose, inflamed stroma to 1 in dense collagen.
+    Floats fibrosis(const Places& at) const {
+        const auto mean = static_cast<float>(grade().desmoplasia);
+        const auto spread = static_cast<float>(recipe.stroma.patchiness) * (0.15f + 0.35f * mean);
+        return simd::clamp(mean + grain(key, at, 150) * spread, 0, 1);
+    }
+    Point flow_at(const Point& at) const {
+        const auto [cos, sin] = flow(at);
+        const Point twice = Point{sin, cos}.unit();
+        return twice.x > -0.999f ? (twice + Point{0, 1}).unit() : Point{1, 0};
+    }
+    /// Whether `at` is in stroma, `margin_um` or more from any structure and from its cleft.
+    bool in_stroma(const Point& at, float margin_um) const {
+        return !structure_index.any_meeting(at.around(0, 0), [&](Index i) {
+            const Structure& structure = structures[i];
+            const float outside = -structure.depths(at)[0] - margin_um;
+            return outside < 0 || (outside < 2.2f * structure.cleft_um &&
+                                   outside < structure.cleft_at(Places::all(at))[0]);
+        });
+    }
+
+    Bounds bounds_of(const Cell& cell) const {
+        const Bounds body = cell.territory >= 0 ? territories[cell.territory].bounds()
+                                                : cell.body.bounds(cell.outline.greatest_radius());
+        const Bounds both = joined(body, cell.nucleus_bounds());
+        if (cell.vacuole < 0) return both;
+        return joined(both, structures[cell.structure].vacuoles[cell.vacuole].territory.bounds());
+    }
+};
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon
+FAUXSCOPE_EXACT_END

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <array>
+
+#include <fauxscope/specimen/colon/section.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon {
+
+/// What tissue is made of. Each way of staining shows some of these.
+struct Matter {
+    Floats chromatin{};  ///< 1 in a typical nucleus.
+    Floats acid{};       ///< What else takes up haematoxylin, such as RNA and mucin.
+    Floats keratin{};    ///< The protein of epithelial cells.
+    Floats protein{};    ///< All other protein; 1 in dense collagen.
+    Floats blood{};
+    Floats marker{};
+};
+
+FAUXSCOPE_INLINE Floats all(float value) { return simd::splat(value); }
+FAUXSCOPE_INLINE Floats positive(const Floats& value) { return simd::max(value, Floats{}); }
+FAUXSCOPE_INLINE Floats blend(const Floats& from, const Floats& to, const Floats& share) {
+    return from + (to - from) * share;
+}
+/// 1 at a distance of 0, falling smoothly to 0 at `width`.
+FAUXSCOPE_INLINE Floats bump(const Floats& distance, float width) {
+    const Floats t = distance * (1 / width), rest = positive(1.0f - t * t);
+    return rest * rest;
+}
+/// From 0 to 1, fixed by a key and a purpose.
+inline float dice(std::uint32_t key, std::uint32_t purpose) {
+    const std::uint32_t mixed = (key + purpose * 0x9e3779b9U) * 0x85ebca6bU;
+    return static_cast<float>((mixed ^ mixed >> 15U) * 0xc2b2ae35U >> 8U) * 0x1p-24f;
+}
+
+/// The matter at one vector of points of a slide. A `cover` of 0 leaves a point exactly as it was,
+/// so skipping a vector that has none changes no bits.
+class Dab {
+public:
+    Dab(float* first, Index plane, Index count)
+        : first_(first), plane_(plane), real_(simd::iota() < static_cast<int>(std::min<Index>(count, simd::lanes))) {}
+
+    FAUXSCOPE_INLINE Matter get() const { return {at(0), at(1), at(2), at(3), at(4), at(5)}; }
+    /// Puts `matter` in the place of the share `cover` of what is there.
+    FAUXSCOPE_INLINE void lay(const Floats& cover, const Matter& matter) const {
+        const Floats share = simd::select(real_, cover, Floats{});
+        int i = 0;
+        for (const Floats& value : {matter.chromatin, matter.acid, matter.keratin, matter.protein,
+                                    matter.blood, matter.marker}) {
+            simd::store(first_ + i * plane_, blend(at(i), value, share));
+            ++i;
+        }
+    }
+
+private:
+    FAUXSCOPE_INLINE Floats at(int i) const { return simd::load(first_ + i * plane_); }
+
+    float* first_;
+    Index plane_;
+    simd::Mask real_;
+};
+
+/// The matter at the points of one patch, painted from the bottom up.
+class Slide {
+public:
+    explicit Slide(const Patch& patch)
+        : patch_(patch),
+          step_um_(static_cast<float>(std::max(patch.lattice.step_um.y, patch.lattice.step_um.x))),
+          planes_({patch.box.shape().y, 6, round_up(patch.box.shape().x, 16) + 16}) {}
+
+    /// What may leave a mark here lies within these.
+    Bounds bounds() const { return widened(patch_.lattice.bounds_um(patch_.box), margin_um()); }
+
+    /// Calls `brush(places, dab)` over `bounds` and the margin that soft edges need.
+    template <class Brush>
+    FAUXSCOPE_INLINE void paint(const Bounds& bounds, const Brush& brush) {
+        for_each_run(patch_, widened(bounds, margin_um()),
+                     [&](const Places& at, Index row, Index column, Index count) {
+                         brush(at, dab(row, column, count));
+                     });
+    }
+    Dab dab(Index row, Index column, Index count) {
+        return {&planes_(row, 0, column), planes_.shape().x, count};
+    }
+
+    /// A width of at least `width_um` that the samples are close enough to show.
+    float resolved(float width_um) const { return std::max(width_um, 0.75f * step_um_); }
+    /// The share of a sample that lies at a depth above 0, for an edge as soft as `soft_um`.
+    FAUXSCOPE_INLINE Floats cover(const Floats& depth_um, float soft_um = 0.2f) const {
+        return smooth_edge(depth_um * (1 / resolved(soft_um)));
+    }
+    /// A line along `distance_um` = 0 that keeps its weight when the samples widen it.
+    FAUXSCOPE_INLINE Floats line(const Floats& distance_um, float width_um) const {
+        const float width = std::max(width_um, 1.2f * step_um_);
+        return bump(distance_um, width) * (width_um / width);
+    }
+    /// The share of the contrast of noise of this size that is left in the mean over a sample.
+    float visible(float size_um) const { return std::min(1.0f, 0.6f * size_um / step_um_); }
+
+private:
+    double margin_um() const { return 0.8 + step_um_; }
+
+    Patch patch_;
+    float step_um_;
+    Volume<float> planes_;  // Rows are padded so that whole vectors fit.
+};
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon
+FAUXSCOPE_EXACT_END

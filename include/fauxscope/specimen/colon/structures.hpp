@@ -1,0 +1,259 @@
+#pragma once
+
+#include <vector>
+
+#include <fauxscope/core/executor.hpp>
+#include <fauxscope/specimen/colon/section.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+// Gives planned glands their outlines, lumina and goblet cells, and adds vessels and fibres.
+namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon {
+
+/// Bends all glands with one smooth warp and moulds each to its neighbours, so none overlap.
+class GlandShaper {
+public:
+    GlandShaper(const Section& section, const std::vector<GlandPlan>& plans, const Bounds& window)
+        : section_(section),
+          params_(section.grade().glands),
+          plans_(plans),
+          bend_um_(static_cast<float>(0.11 * params_.winding * params_.width_um)),
+          index_(window, 1.5 * params_.width_um) {
+        for (const GlandPlan& plan : plans) {
+            Bounds bounds = plan.lobes[0].bounds();
+            for (const Lobe& lobe : plan.lobes) bounds = joined(bounds, lobe.bounds());
+            index_.add(widened(bounds, 2.6 * bend_um_ + 3));
+        }
+    }
+
+    const Bounds& bounds(Index gland) const { return index_.bounds(gland); }
+
+    Structure shape(Index gland, Rng& rng) const {
+        const GlandPlan& plan = plans_[gland];
+        Structure made{plan.form, plan.lobes[0].oval, bounds(gland)};
+        made.key = rng.bits();
+        made.reach = widened(made.bounds, 8 + 0.1 * params_.width_um);
+        made.height_um = draw_gamma(rng, section_.grade().epithelium.height_um,
+                                    section_.grade().epithelium.height_um * (0.08 + 0.2 * params_.winding));
+        const double retraction = section_.recipe.stroma.retraction_um;
+        made.cleft_um = std::min(draw_gamma(rng, retraction + 1e-9, 0.6 * retraction), 6.0f);
+        made.necrotic = rng.chance(params_.necrosis) || plan.form == Form::necrosis;
+        const std::vector<Index> rivals = index_.meeting(made.bounds);
+        made.depths = PairGrid(made.reach, 2.5f);
+        made.depths.fill([&](const Places& at) {
+            const Places bent = bend(at);
+            const Floats own = depth(plan, bent);
+            Floats basal = own;
+            for (const Index rival : rivals)
+                if (rival != gland)
+                    basal = simd::min(basal, soft_min(own, (own - depth(plans_[rival], bent)) * 0.8f - 3.0f, 6));
+            return Pair{basal, lumen(made, plan, at, bent, basal)};
+        });
+        tighten(made);
+        return made;
+    }
+
+private:
+    Places bend(const Places& at) const {
+        const auto size = static_cast<float>(params_.width_um);
+        const auto shift = [&](std::uint32_t key) {
+            return simd::clamp(grain(key, at, 1.7f * size) + grain(key + 1, at, 0.55f * size) * 0.27f, -2.6f, 2.6f) * bend_um_;
+        };
+        return {at.y + shift(section_.key + 20), at.x + shift(section_.key + 22)};
+    }
+
+    static Floats depth(const GlandPlan& plan, const Places& bent) {
+        Floats most = plan.lobes[0].depth(bent);
+        for (const Lobe& lobe : std::span(plan.lobes).subspan(1))
+            most = soft_max(most, lobe.depth(bent), 6);
+        return most;
+    }
+
+    Floats lumen(const Structure& gland, const GlandPlan& plan, const Places& at,
+                 const Places& bent, const Floats& basal) const {
+        if (gland.form == Form::necrosis) return basal;
+        const auto winding = static_cast<float>(params_.winding);
+        const float height = gland.height_um;
+        Floats open = basal - 200.0f;
+        if (gland.form == Form::gland)
+            for (const Lobe& lobe : plan.lobes) {
+                const float wall = std::clamp(0.8f * lobe.oval.b, std::min(height, 17.0f), height);
+                open = soft_max(open, simd::min(lobe.depth(bent), basal + 0.3f * wall) - wall, 14);
+            }
+        open += (grain(gland.key + 2, at, 1.7f * height) + grain(gland.key + 3, at, 0.7f * height) * 0.35f) *
+                (height * (0.02f + 0.3f * winding));
+        if (params_.cribriform > 0) {
+            const float rarity = (gland.form == Form::sheet ? 2.9f : 2.4f) -
+                                 1.6f * static_cast<float>(params_.cribriform);
+            open = soft_max(open, (grain(gland.key + 4, at, 48) - rarity) * 13.0f, 5);
+        }
+        return soft_min(open, basal - std::min(0.45f * height, 14.0f), 5);
+    }
+
+    /// Shrinks the bounds to the nodes that are inside.
+    static void tighten(Structure& gland) {
+        Box held;
+        for_each_voxel(gland.depths.box(), [&](const Index3& node) {
+            if (gland.depths[node][0] > -1) held = held | Box{node, node + Index3::all(1)};
+        });
+        if (held.empty()) held.end = Index3::all(1);
+        gland.bounds = gland.depths.patch().lattice.bounds_um(held.grown({0, 1, 1}));
+    }
+
+    const Section& section_;
+    const GlandParams& params_;
+    const std::vector<GlandPlan>& plans_;
+    float bend_um_;
+    BoundsIndex index_;
+};
+
+/// The paper's Voronoi seeds: a ring and, in a gland cut aslant, 2κ(κ - 1) more towards each end.
+inline std::vector<Point> goblet_seeds(const Section& section, const Structure& gland, Rng& rng) {
+    const ColonRecipe& recipe = section.recipe;
+    const Oval& oval = gland.oval;
+    const auto radius = static_cast<float>(recipe.cells.radius_um);
+    const float wall = std::min(gland.height_um, 0.8f * oval.b);
+    const float depth = recipe.tissue.continuous ? 0.66f * wall : radius;
+    const float ring = std::max(0.3f, 1 - depth / oval.b);
+    const auto count = static_cast<int>(std::round(recipe.tissue.goblet_density * oval.a / radius));
+    const double phase = rng.uniform(), turn = 2 * std::numbers::pi;
+    std::vector<Point> seeds;
+    const auto add = [&](double angle, float radial) {
+        const Point jitter{draw(rng, -0.25, 0.25), draw(rng, -0.25, 0.25)};
+        seeds.push_back(oval.point(Point::towards(angle) * radial) + jitter * radius);
+    };
+    for (int i = 0; i < count; ++i) {
+        // More of an ellipse's outline lies along its sides than even angles would give it.
+        const double angle = turn * (i + phase) / count;
+        add(angle + 0.22 * (1 - oval.b / oval.a) * math::sin(2 * angle), ring);
+    }
+    const int kappa = count == 0 ? 0 : static_cast<int>(std::round(oval.a / oval.b));
+    for (int i = 2; i <= kappa; ++i)
+        for (int spoke = 0; spoke < 4 * kappa; ++spoke)
+            add(turn * (spoke % 2 * 0.5 + (spoke / 2 - kappa + 0.5) / std::max(count, 4 * kappa)),
+                ring * (1 - 0.75f * static_cast<float>(i - 1) / static_cast<float>(kappa)));
+    return seeds;
+}
+
+inline void add_goblets(const Section& section, Structure& gland, Rng& rng) {
+    if (!gland.epithelial()) return;
+    const bool continuous = section.recipe.tissue.continuous;
+    const auto radius = static_cast<float>(section.recipe.tissue.goblet_um / 2);
+    // A gland loses its mucin more or less as a whole.
+    const double mucin = section.grade().epithelium.mucin;
+    const double kept = mucin == 0 ? 0 : math::pow(rng.uniform(), 1 / mucin - 1);
+    for (const Point& seed : goblet_seeds(section, gland, rng)) {
+        const auto [basal, lumen] = gland.depths(seed);
+        if (!rng.chance(kept) || basal < 3 || (continuous && lumen > 0)) continue;
+        const float size = radius * draw(rng, 0.6, 1.2), stretch = draw(rng, 1.1, 1.5);
+        const Oval oval{seed, gland.depths.slope(seed, {1, 1}).unit(), size * stretch, size * 0.9f};
+        gland.vacuoles.push_back({oval, Territory({seed, oval.axis, oval.a * 1.1f, oval.b * 1.1f}),
+                                  Outline::random(rng, 0.06), std::min(1.0f, draw(rng, 0.55, 1.35))});
+    }
+    for (Vacuole& vacuole : gland.vacuoles) {
+        const Oval& own = vacuole.oval;
+        const auto part_from = [&](const Point& other, float share) {
+            vacuole.territory.cut(own.centre + (other - own.centre) * share, other - own.centre);
+        };
+        if (!continuous) part_from(gland.oval.centre, 0.5f);
+        for (const Vacuole& other : gland.vacuoles)
+            if (&other != &vacuole)
+                part_from(other.oval.centre, continuous ? own.b / (own.b + other.oval.b) : 0.5f);
+    }
+}
+
+/// Fibres keep to a slowly turning direction, and near a gland run round it.
+inline PairGrid fibre_flow(const Section& section, Rng& rng) {
+    PairGrid flow(section.window, 5);
+    const float heading = draw(rng, 0, 1);
+    flow.fill([&](const Places& at) {
+        const Floats turns = grain(section.key + 30, at, 260) * 0.13f +
+                             grain(section.key + 31, at, 45) * 0.05f + heading;
+        return Pair{simd::sin_turns(turns + 0.25f), simd::sin_turns(turns)};
+    });
+    for (const Structure& gland : section.structures) {
+        const auto range = static_cast<float>(8 + 0.16 * section.grade().glands.width_um);
+        const Box near = flow.patch().lattice.points_in(gland.reach) & flow.box();
+        for_each_voxel(near, [&](const Index3& node) {
+            const Point at = flow.position(node);
+            const float closeness = 1 - std::abs(gland.depths(at)[0]) / range;
+            if (closeness <= 0) return;
+            const Point along = gland.depths.slope(at, {1, 0}).across().unit();
+            const Point twice = along.turned(along) * (8 * closeness * closeness);
+            flow[node] = {flow[node][0] + twice.x, flow[node][1] + twice.y};
+        });
+    }
+    return flow;
+}
+
+inline Structure make_vessel(const Oval& oval, Rng& rng) {
+    const Lobe lobe{oval, Outline::random(rng, 0.18)};
+    Structure vessel{Form::vessel, oval, widened(lobe.bounds(), 2), widened(lobe.bounds(), 4)};
+    vessel.key = rng.bits();
+    vessel.height_um = 0.6f + 0.14f * oval.b;
+    vessel.depths = PairGrid(vessel.reach, 1.25f);
+    vessel.depths.fill([&](const Places& at) {
+        const Floats depth = oval.depth(oval.local(at), lobe.outline);
+        return Pair{depth, depth - vessel.height_um};
+    });
+    const auto attempts = static_cast<Index>(area_of(vessel.bounds) * draw(rng, 0.01, 0.35));
+    for (Index attempt = 0; attempt < attempts; ++attempt) {
+        const Oval cell{Point::within(vessel.bounds, rng), Point::towards(rng.uniform(0, 7)),
+                        draw(rng, 2.2, 3), draw(rng, 1.1, 2.3)};
+        const auto presses = [&](const Oval& other) { return separation(cell, other).gap < -0.9f; };
+        if (vessel.depths(cell.centre)[1] > 0.8f * cell.b &&
+            std::none_of(vessel.red_cells.begin(), vessel.red_cells.end(), presses))
+            vessel.red_cells.push_back(cell);
+    }
+    return vessel;
+}
+
+inline void add_vessels(Section& section, Rng& rng) {
+    const double expected = section.recipe.stroma.vessels_per_mm2 * area_of(section.window) / 1e6;
+    for (Index left = rng.poisson(expected); left > 0; --left) {
+        Oval oval{Point::within(section.window, rng)};
+        if (!section.in_stroma(oval.centre, 0)) continue;
+        oval.b = std::min(3 + draw_gamma(rng, 3, 3), 20.0f);
+        oval.a = oval.b * draw(rng, 1.1, 3.2);
+        const Bounds near = oval.centre.around(12, 12);
+        for (int attempt = 0; attempt < 12; ++attempt, oval.centre = Point::within(near, rng)) {
+            oval.axis = section.flow_at(oval.centre);
+            bool fits = section.in_stroma(oval.centre, oval.b);
+            for (int i = 0; fits && i < 12; ++i)
+                fits = section.in_stroma(oval.point(Point::towards(i * std::numbers::pi / 6)), 1);
+            if (!fits) continue;
+            section.structures.push_back(make_vessel(oval, rng));
+            section.structure_index.add(section.structures.back().reach);
+            break;
+        }
+    }
+}
+
+/// Glands are laid out well past the section's window, so that its border cuts them at random.
+inline Bounds gland_window(const Section& section) {
+    const GlandParams& glands = section.grade().glands;
+    return widened(section.window, (glands.width_um + glands.width_sd_um) * (0.6 + 0.6 / glands.ratio));
+}
+
+inline void build_structures(Section& section, const Stream& stream, const Executor& executor) {
+    const Bounds window = gland_window(section);
+    const std::vector<GlandPlan> plans =
+        GlandLayout(section.recipe, window, stream.named("layout")).plan();
+    const GlandShaper shaper(section, plans, window);
+    std::vector<Index> seen;
+    for (Index i = 0; i < std::ssize(plans); ++i)
+        if (shaper.bounds(i).meets(section.window)) seen.push_back(i);
+    section.structures.resize(seen.size());
+    executor.for_each(std::ssize(seen), [&](Index i) {
+        Rng rng(stream.named("gland").at(seen[i]));
+        section.structures[i] = shaper.shape(seen[i], rng);
+        add_goblets(section, section.structures[i], rng);
+    });
+    section.structure_index = BoundsIndex(section.window, 40);
+    for (const Structure& gland : section.structures) section.structure_index.add(gland.reach);
+    Rng rng(stream.named("stroma"));
+    section.flow = fibre_flow(section, rng);
+    add_vessels(section, rng);
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon
+FAUXSCOPE_EXACT_END

@@ -6,6 +6,7 @@
 #include <fauxscope/pipeline/model.hpp>
 #include <fauxscope/specimen/cells/cells.hpp>
 #include <fauxscope/specimen/cells/learn.hpp>
+#include <fauxscope/specimen/colon/colon.hpp>
 #include <fauxscope/specimen/imported/imported.hpp>
 #include <fauxscope/specimen/spheroid/learn.hpp>
 #include <fauxscope/specimen/spheroid/spheroid.hpp>
@@ -23,7 +24,7 @@ struct ModelList {
 };
 
 /// Every model of the library.
-using Models = ModelList<SpheroidRecipe, CellsRecipe, SpotsRecipe, ImportedRecipe>;
+using Models = ModelList<SpheroidRecipe, CellsRecipe, ColonRecipe, SpotsRecipe, ImportedRecipe>;
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA
 FAUXSCOPE_EXACT_END

@@ -17,7 +17,7 @@ inline Names names_of(TissueClass) {
     return {"stroma", "epithelium", "tumour_tissue", "lumen", "necrosis", "vessel"};
 }
 
-inline std::vector<std::string> dye_names(const Recipe& recipe) {
+FAUXSCOPE_LAZY std::vector<std::string> dye_names(const Recipe& recipe) {
     if (recipe.microscope.modality == Modality::brightfield)
         return {"haematoxylin", "eosin", "dab", "haemoglobin"};
     return {"dna", "keratin", "marker", "matrix"};
@@ -42,15 +42,15 @@ public:
                 if (const Cell& cell = section_.cells[*i]; wanted(cell)) paint(section_, cell, slide);
         };
         const auto is_free = [](const Cell& cell) { return cell.territory < 0 && !cell.grazed; };
-        each_cell(&paint_free_cell, [&](const Cell& cell) { return is_free(cell) && cell.structure < 0; });
+        each_cell(&paint_free_cell<>, [&](const Cell& cell) { return is_free(cell) && cell.structure < 0; });
         for (const Index i : structures) paint_structure(section_, section_.structures[i], slide);
-        each_cell(&paint_column, [](const Cell& cell) { return cell.territory >= 0; });
+        each_cell(&paint_column<>, [](const Cell& cell) { return cell.territory >= 0; });
         for (const Index i : structures) {
             paint_vacuoles(section_.structures[i], slide);
             paint_red_cells(section_.structures[i], slide);
         }
-        each_cell(&paint_free_cell, [&](const Cell& cell) { return is_free(cell) && cell.structure >= 0; });
-        each_cell(&paint_nucleus, [](const Cell&) { return true; });
+        each_cell(&paint_free_cell<>, [&](const Cell& cell) { return is_free(cell) && cell.structure >= 0; });
+        each_cell(&paint_nucleus<>, [](const Cell&) { return true; });
         paint_scale_bar(slide);
         stain(patch, slide, dyes);
     }

@@ -22,7 +22,7 @@ struct Specimen {
 
 /// The grades' learned textures are `lumen/GRADE/N` and `stroma/GRADE`. A grade with none borrows
 /// those of the nearest that has some.
-inline void load_swatches(Section& section) {
+FAUXSCOPE_LAZY void load_swatches(Section& section) {
     const Asset& learned = section.recipe.learned;
     for (const Index offset : {0, 1, -1, 2, -2, 3, -3}) {
         const Index grade = section.recipe.tissue.grade + offset;
@@ -34,7 +34,7 @@ inline void load_swatches(Section& section) {
     }
 }
 
-inline void check_section(const Section& section) {
+FAUXSCOPE_LAZY void check_section(const Section& section) {
     const ColonRecipe& recipe = section.recipe;
     const double width_um = recipe.image.shape.x * recipe.image.voxel_um.x;
     if (recipe.section.scale_bar_um > 0.94 * width_um)
@@ -47,7 +47,7 @@ inline void check_section(const Section& section) {
                                 " cells, past the limit of ", limits::objects, ". Lower image.shape or image.voxel_um."));
 }
 
-inline void build_section(Section& section, const Stream& stream, const Executor& executor) {
+FAUXSCOPE_LAZY void build_section(Section& section, const Stream& stream, const Executor& executor) {
     const ColonRecipe& recipe = section.recipe;
     section.window = widened(recipe.image.bounds_um(), 30);
     section.window.low.z = section.window.high.z = 0;
@@ -67,7 +67,7 @@ inline void build_section(Section& section, const Stream& stream, const Executor
 
 /// Tissue classes take the first ids, so that their layer has the same values in every sample.
 /// Glands follow, then cells; those out of view get none. Classes go by cell kind, form, tissue.
-inline std::vector<Object> objects_of(const std::shared_ptr<Specimen>& specimen) {
+FAUXSCOPE_LAZY std::vector<Object> objects_of(const std::shared_ptr<Specimen>& specimen) {
     const Section& section = specimen->section;
     const Bounds image = section.recipe.image.bounds_um();
     const auto shared = [&](const Body& body) { return std::shared_ptr<const Body>(specimen, &body); };
@@ -99,7 +99,7 @@ inline std::vector<Object> objects_of(const std::shared_ptr<Specimen>& specimen)
 
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
-inline Scene make_scene(const ColonRecipe& recipe, const Stream& stream, const Executor& executor = {}) {
+FAUXSCOPE_LAZY Scene make_scene(const ColonRecipe& recipe, const Stream& stream, const Executor& executor = {}) {
     namespace colon = detail::colon;
     Scene scene{.dyes = colon::dye_names(recipe),
                 .layers = {"nuclei", "cells", "glands", "tissue"},

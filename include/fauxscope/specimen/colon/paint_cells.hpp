@@ -15,7 +15,7 @@ FAUXSCOPE_INLINE Floats cytoplasmic_marker(const Section& section, const Cell& c
 }
 
 /// A cell of the epithelial layer gives the cytoplasm there its own tone, grain and borders.
-inline void paint_column(const Section& section, const Cell& cell, Slide& slide) {
+FAUXSCOPE_LAZY void paint_column(const Section& section, const Cell& cell, Slide& slide) {
     const Structure& gland = section.structures[cell.structure];
     const Territory& territory = section.territories[cell.territory];
     const Territory::Sides sides = territory.sides();
@@ -53,7 +53,7 @@ inline CytoplasmLook cytoplasm_look(Kind kind) {
 }
 
 /// A cell that stands alone, often in a clear space left by its shrinking.
-inline void paint_free_cell(const Section& section, const Cell& cell, Slide& slide) {
+FAUXSCOPE_LAZY void paint_free_cell(const Section& section, const Cell& cell, Slide& slide) {
     const CytoplasmLook look = cytoplasm_look(cell.kind);
     const float tone = 0.75f + 0.5f * dice(cell.key, 0);
     const float halo = look.halo * dice(cell.key, 1) * std::min(1.0f, 2.2f * static_cast<float>(section.recipe.stroma.oedema));
@@ -136,7 +136,7 @@ private:
     std::array<Point, 3> nucleoli_{};
 };
 
-inline void paint_nucleus(const Section& section, const Cell& cell, Slide& slide) {
+FAUXSCOPE_LAZY void paint_nucleus(const Section& section, const Cell& cell, Slide& slide) {
     const NucleusStain stain(cell, section.phenotypes[cell.phenotype], slide);
     const float opacity = cell.grazed ? 0.25f + 0.4f * dice(cell.key, 30) : 1;
     const float marker = section.recipe.marker.site == MarkerSite::nucleus ? cell.marker : 0;

@@ -7,7 +7,7 @@ FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon {
 
 /// Collagen: bundles of wavy fibres that part along clefts, which thin strands bridge.
-inline Matter fibrous_matrix(const Section& section, const Slide& slide, const Places& at) {
+FAUXSCOPE_LAZY Matter fibrous_matrix(const Section& section, const Slide& slide, const Places& at) {
     const std::uint32_t key = section.key + 40;
     const Floats dense = section.fibrosis(at);
     const Floats crimp = 1.0f - dense * 0.45f;
@@ -36,7 +36,7 @@ inline Matter fibrous_matrix(const Section& section, const Slide& slide, const P
     return {.acid = acid * matrix, .protein = protein};
 }
 
-inline void paint_stroma(const Section& section, Slide& slide) {
+FAUXSCOPE_LAZY void paint_stroma(const Section& section, Slide& slide) {
     if (section.recipe.stroma.matrix == 0) return;
     slide.paint(slide.bounds(), [&](const Places& at, const Dab& dab) {
         dab.lay(all(1), fibrous_matrix(section, slide, at));
@@ -44,7 +44,7 @@ inline void paint_stroma(const Section& section, Slide& slide) {
 }
 
 /// The gap that opens round a gland as the tissue shrinks, with a few strands across it.
-inline void paint_cleft(const Structure& gland, Slide& slide) {
+FAUXSCOPE_LAZY void paint_cleft(const Structure& gland, Slide& slide) {
     if (gland.cleft_um < 0.05f) return;
     const float widest = 2.2f * gland.cleft_um + 2;
     slide.paint(gland.reach, [&](const Places& at, const Dab& dab) {
@@ -59,7 +59,7 @@ inline void paint_cleft(const Structure& gland, Slide& slide) {
 }
 
 /// Crumbs of dead cells with the dust of their nuclei.
-inline Matter necrotic_debris(const Structure& gland, const Slide& slide, const Places& at,
+FAUXSCOPE_LAZY Matter necrotic_debris(const Structure& gland, const Slide& slide, const Places& at,
                               const Floats& depth_um) {
     const std::uint32_t key = gland.key + 10;
     const Floats coarse = grain(key, at, 24), crumbs = grain(key + 1, at, 6.5f), fine = grain(key + 2, at, 2.2f);
@@ -71,7 +71,7 @@ inline Matter necrotic_debris(const Structure& gland, const Slide& slide, const 
             .protein = held * positive(0.8f + crumbs * 0.22f + fine * 0.15f)};
 }
 
-inline Matter lumen_contents(const Section& section, const Structure& gland, const Slide& slide,
+FAUXSCOPE_LAZY Matter lumen_contents(const Section& section, const Structure& gland, const Slide& slide,
                              const Places& at, const Floats& depth_um) {
     if (gland.form == Form::vessel) return {.protein = all(0.25f * dice(gland.key, 1))};
     if (gland.necrotic) return necrotic_debris(gland, slide, at, depth_um);
@@ -88,7 +88,7 @@ inline Matter lumen_contents(const Section& section, const Structure& gland, con
 }
 
 /// Epithelial cytoplasm is bluer round the nuclei and pinker towards the brush border.
-inline Matter wall_matter(const Structure& gland, const Slide& slide, const Places& at, const Pair& depths) {
+FAUXSCOPE_LAZY Matter wall_matter(const Structure& gland, const Slide& slide, const Places& at, const Pair& depths) {
     if (gland.form == Form::vessel)
         return {.acid = all(0.12f), .protein = 0.85f + grain(gland.key + 9, at, 2.5f) * 0.2f};
     const Floats apical = smooth_edge(depths.second * (2.2f / gland.height_um) + 1.1f);
@@ -100,7 +100,7 @@ inline Matter wall_matter(const Structure& gland, const Slide& slide, const Plac
             .protein = membrane * 0.25f};
 }
 
-inline void paint_structure(const Section& section, const Structure& gland, Slide& slide) {
+FAUXSCOPE_LAZY void paint_structure(const Section& section, const Structure& gland, Slide& slide) {
     const bool walled = gland.form == Form::vessel || (gland.epithelial() && section.recipe.tissue.continuous);
     slide.paint(gland.bounds, [&](const Places& at, const Dab& dab) {
         const Pair depths = gland.rough_depths(at);
@@ -124,7 +124,7 @@ FAUXSCOPE_INLINE Floats vacuole_depth(const Vacuole& vacuole, const Territory::S
     return soft_min(soft_min(free, sides.depth(at, 1.5f) - 0.15f, 2), basal_um - 5.5f, 3);
 }
 
-inline void paint_vacuoles(const Structure& gland, Slide& slide) {
+FAUXSCOPE_LAZY void paint_vacuoles(const Structure& gland, Slide& slide) {
     for (const Vacuole& vacuole : gland.vacuoles) {
         const Bounds bounds = vacuole.territory.bounds();
         if (!bounds.meets(slide.bounds())) continue;
@@ -145,7 +145,7 @@ inline void paint_vacuoles(const Structure& gland, Slide& slide) {
     }
 }
 
-inline void paint_red_cells(const Structure& vessel, Slide& slide) {
+FAUXSCOPE_LAZY void paint_red_cells(const Structure& vessel, Slide& slide) {
     for (const Oval& cell : vessel.red_cells) {
         const float tone = 0.8f + 0.4f * dice(vessel.key, static_cast<std::uint32_t>(&cell - vessel.red_cells.data()));
         slide.paint(cell.bounds(), [&](const Places& at, const Dab& dab) {

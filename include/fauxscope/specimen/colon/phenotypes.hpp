@@ -57,7 +57,7 @@ enum PhenotypeColumn {
     phenotype_columns = profile_column + 2 * Phenotype::profile_knots
 };
 
-inline std::vector<Phenotype> procedural_phenotypes(const ColonRecipe& recipe) {
+FAUXSCOPE_LAZY std::vector<Phenotype> procedural_phenotypes(const ColonRecipe& recipe) {
     const EpitheliumParams& cells = recipe.of_grade(recipe.tissue.grade).epithelium;
     const double open = recipe.cells.vesicular;
     const float nucleoli = recipe.tissue.grade == 0 ? 0.8f : 1.4f;
@@ -85,7 +85,7 @@ inline std::vector<Phenotype> procedural_phenotypes(const ColonRecipe& recipe) {
 }
 
 /// Those seen at `grade`, or all if it was not seen.
-inline std::vector<Phenotype> learned_phenotypes(const Asset& learned, Index grade) {
+FAUXSCOPE_LAZY std::vector<Phenotype> learned_phenotypes(const Asset& learned, Index grade) {
     const Image<float>& image = learned.image("phenotypes");
     const View<const float> table = image.view();
     const auto wild = [](float value) { return !(std::abs(value) < 1e7f); };

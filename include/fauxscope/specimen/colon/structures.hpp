@@ -107,7 +107,7 @@ private:
 };
 
 /// The paper's Voronoi seeds: a ring and, in a gland cut aslant, 2κ(κ - 1) more towards each end.
-inline std::vector<Point> goblet_seeds(const Section& section, const Structure& gland, Rng& rng) {
+FAUXSCOPE_LAZY std::vector<Point> goblet_seeds(const Section& section, const Structure& gland, Rng& rng) {
     const ColonRecipe& recipe = section.recipe;
     const Oval& oval = gland.oval;
     const auto radius = static_cast<float>(recipe.cells.radius_um);
@@ -134,7 +134,7 @@ inline std::vector<Point> goblet_seeds(const Section& section, const Structure& 
     return seeds;
 }
 
-inline void add_goblets(const Section& section, Structure& gland, Rng& rng) {
+FAUXSCOPE_LAZY void add_goblets(const Section& section, Structure& gland, Rng& rng) {
     if (!gland.epithelial()) return;
     const bool continuous = section.recipe.tissue.continuous;
     const auto radius = static_cast<float>(section.recipe.tissue.goblet_um / 2);
@@ -162,7 +162,7 @@ inline void add_goblets(const Section& section, Structure& gland, Rng& rng) {
 }
 
 /// Fibres keep to a slowly turning direction, and near a gland run round it.
-inline PairGrid fibre_flow(const Section& section, Rng& rng) {
+FAUXSCOPE_LAZY PairGrid fibre_flow(const Section& section, Rng& rng) {
     PairGrid flow(section.window, 5);
     const float heading = draw(rng, 0, 1);
     flow.fill([&](const Places& at) {
@@ -185,7 +185,7 @@ inline PairGrid fibre_flow(const Section& section, Rng& rng) {
     return flow;
 }
 
-inline Structure make_vessel(const Oval& oval, Rng& rng) {
+FAUXSCOPE_LAZY Structure make_vessel(const Oval& oval, Rng& rng) {
     const Lobe lobe{oval, Outline::random(rng, 0.18)};
     Structure vessel{Form::vessel, oval, widened(lobe.bounds(), 2), widened(lobe.bounds(), 4)};
     vessel.key = rng.bits();
@@ -207,7 +207,7 @@ inline Structure make_vessel(const Oval& oval, Rng& rng) {
     return vessel;
 }
 
-inline void add_vessels(Section& section, Rng& rng) {
+FAUXSCOPE_LAZY void add_vessels(Section& section, Rng& rng) {
     const double expected = section.recipe.stroma.vessels_per_mm2 * area_of(section.window) / 1e6;
     for (Index left = rng.poisson(expected); left > 0; --left) {
         Oval oval{Point::within(section.window, rng)};
@@ -234,7 +234,7 @@ inline Bounds gland_window(const Section& section) {
     return widened(section.window, (glands.width_um + glands.width_sd_um) * (0.6 + 0.6 / glands.ratio));
 }
 
-inline void build_structures(Section& section, const Stream& stream, const Executor& executor) {
+FAUXSCOPE_LAZY void build_structures(Section& section, const Stream& stream, const Executor& executor) {
     const Bounds window = gland_window(section);
     const std::vector<GlandPlan> plans =
         GlandLayout(section.recipe, window, stream.named("layout")).plan();

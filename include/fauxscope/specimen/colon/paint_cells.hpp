@@ -9,9 +9,9 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon {
 /// The antibody in a cell's cytoplasm, `depth_um` below its membrane.
 FAUXSCOPE_INLINE Floats cytoplasmic_marker(const Section& section, const Cell& cell, const Slide& slide,
                                            const Floats& depth_um) {
-    const MarkerSite site = section.recipe.marker.site;
-    if (site == MarkerSite::membrane) return (slide.line(depth_um - 0.3f, 0.9f) + 0.06f) * cell.marker;
-    return all(site == MarkerSite::cytoplasm ? 0.6f * cell.marker : 0);
+    const AntigenSite site = section.recipe.marker.site;
+    if (site == AntigenSite::membrane) return (slide.line(depth_um - 0.3f, 0.9f) + 0.06f) * cell.marker;
+    return all(site == AntigenSite::cytoplasm ? 0.6f * cell.marker : 0);
 }
 
 /// A cell of the epithelial layer gives the cytoplasm there its own tone, grain and borders.
@@ -139,7 +139,7 @@ private:
 FAUXSCOPE_LAZY void paint_nucleus(const Section& section, const Cell& cell, Slide& slide) {
     const NucleusStain stain(cell, section.phenotypes[cell.phenotype], slide);
     const float opacity = cell.grazed ? 0.25f + 0.4f * dice(cell.key, 30) : 1;
-    const float marker = section.recipe.marker.site == MarkerSite::nucleus ? cell.marker : 0;
+    const float marker = section.recipe.marker.site == AntigenSite::nucleus ? cell.marker : 0;
     slide.paint(cell.nucleus_bounds(), [&](const Places& at, const Dab& dab) {
         const Places local = cell.nucleus.local(at);
         const Floats depth = cell.nucleus.depth(local, cell.outline);

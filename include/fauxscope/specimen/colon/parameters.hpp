@@ -155,18 +155,18 @@ struct SectionParams {
     }
 };
 
-enum class MarkerSite { none, nucleus, cytoplasm, membrane };
-inline Names names_of(MarkerSite) { return {"none", "nucleus", "cytoplasm", "membrane"}; }
+enum class AntigenSite { none, nucleus, cytoplasm, membrane };
+inline Names names_of(AntigenSite) { return {"none", "nucleus", "cytoplasm", "membrane"}; }
 
 /// An antibody, seen as the dye `dab` in brightfield and `marker` in fluorescence.
-struct MarkerParams {
-    MarkerSite site = MarkerSite::none;
+struct AntibodyParams {
+    AntigenSite site = AntigenSite::none;
     double epithelial_share = 0.45;
     double stromal_share = 0.05;
     double spread = 0.4;
 
     static void fields(auto&& visit) {
-        using P = MarkerParams;
+        using P = AntibodyParams;
         visit(&P::site, Field{"site", "", {}, "Where in a positive cell the antibody binds."});
         visit(&P::epithelial_share, Field{"epithelial_share", "", {0, 1}, "Share of the epithelial and tumour cells that are positive."});
         visit(&P::stromal_share, Field{"stromal_share", "", {0, 1}, "Share of the other cells that are positive."});

@@ -107,8 +107,8 @@ private:
 
     /// From a stream of its own, so that staining leaves the tissue as it was.
     float draw_marker(const Cell& cell) const {
-        const MarkerParams& marker = section_.recipe.marker;
-        if (marker.site == MarkerSite::none) return 0;
+        const AntibodyParams& marker = section_.recipe.marker;
+        if (marker.site == AntigenSite::none) return 0;
         Rng rng(stream_.named("marker").at(cell.key));
         if (!rng.chance(is_epithelial(cell.kind) ? marker.epithelial_share : marker.stromal_share))
             return 0;

@@ -21,7 +21,7 @@ struct ColonRecipe : Recipe {
     ColonCellParams cells{};
     StromaParams stroma{};
     SectionParams section{};
-    MarkerParams marker{};
+    AntibodyParams marker{};
     GradeParams healthy{};
     GradeParams well{
         .glands = {.width_um = 105, .width_sd_um = 28, .ratio = 0.62, .ratio_sd = 0.14,
@@ -85,7 +85,7 @@ struct ColonRecipe : Recipe {
 
     static ColonRecipe ihc() {
         ColonRecipe recipe = graded<2>();
-        recipe.marker.site = MarkerSite::nucleus;
+        recipe.marker.site = AntigenSite::nucleus;
         recipe.brightfield.stains = {{"haematoxylin", 0.7, 0.62, 0.33, 0.4},
                                      {"dab", 0.36, 0.57, 0.74, 0.9}};
         recipe.ranges.erase("brightfield.stains.1.red");

@@ -97,6 +97,7 @@ TEST_CASE("a bad setting is refused with its key and what would be right") {
     CHECK(refusal("frames=2.5").c_str() == Contains("a whole number"));
     CHECK(refusal("voxel_um.z=nan").c_str() == Contains("voxel_um.z is"));
     CHECK(refusal("voxel_um.z=0,5").c_str() == Contains("'0,5'"));
+    CHECK(refusal("voxel_um=1,5").c_str() == Contains("one number or two"));
     CHECK(refusal("frames=5..2").c_str() == Contains("lower end first"));
     CHECK(refusal("frames=2..11").c_str() == Contains("from 1 to 10"));
     CHECK(refusal("lamp=sun").c_str() == Contains("one of arc, light_diode"));

@@ -137,6 +137,12 @@ private:
         std::vector<std::string_view> parts = split(text, ",xX");
         if (parts.size() > 3)
             throw ParameterError(concat(key, " is '", text, "', but it takes Z,Y,X or Y,X."));
+        const bool fractional = find(key + ".x").kind == Parameter::Kind::real;
+        if (fractional && parts.size() == 2 && parts[0] != parts[1] &&
+            text.find_first_of(".xX") == text.npos)
+            throw ParameterError(concat(key, " is '", text,
+                                        "', which could be one number or two. Write ", parts[0],
+                                        ".", parts[1], " or ", parts[0], ".0,", parts[1], ".0."));
         if (parts.size() == 1) parts.resize(3, text);
         const std::string_view axes = std::string_view("zyx").substr(3 - parts.size());
         for (std::size_t i = 0; i < parts.size(); ++i)

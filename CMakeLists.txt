@@ -9,6 +9,11 @@ add_library(fauxscope::fauxscope ALIAS fauxscope)
 target_include_directories(fauxscope INTERFACE "${PROJECT_SOURCE_DIR}/include")
 target_compile_features(fauxscope INTERFACE cxx_std_20)
 
+if(EMSCRIPTEN AND PROJECT_IS_TOP_LEVEL)
+    add_subdirectory(wasm)
+    return()
+endif()
+
 if(FAUXSCOPE_EXT)
     include(cmake/ext.cmake)
 endif()

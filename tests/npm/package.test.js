@@ -1,0 +1,110 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { FauxscopeError, load } from "../../build/web/npm/index.js";
+import {
+  differingFiles,
+  filesIn,
+  program,
+  scratchFolder,
+  simulateNatively,
+} from "../support/web.js";
+
+const scope = await load();
+const small = { model: "spheroid", set: { "image.shape": [20, 96, 96] } };
+const smallArguments = ["spheroid", "--shape", "20x96x96"];
+const refuses = (call, kind, message) =>
+  assert.throws(call, (error) => {
+    assert.ok(error instanceof FauxscopeError, String(error));
+    assert.match(error.message, message);
+    return error.kind === kind;
+  });
+
+for (const { name: model, presets } of scope.models())
+  for (const { name: preset } of presets)
+    test(`${model} ${preset} gives the same bytes as natively`, (t) => {
+      const frames = scope.parameters({ model, preset }).find(({ key }) => key === "time.frames");
+      const set = frames?.value > 3 ? { "time.frames": 3 } : {};
+      const settings = Object.entries(set).flatMap((setting) => ["--set", setting.join("=")]);
+      const native = simulateNatively(t, model, "--preset", preset, "--seed", "7", ...settings);
+      assert.deepEqual(differingFiles(scope.dataset({ model, preset, set, seed: 7 }), native), []);
+    });
+
+test("a sample's arrays and rows are those of its files", (t) => {
+  const seed = 2n ** 64n - 1n;
+  const native = simulateNatively(t, ...smallArguments, "--seed", `${seed}`, "--count", "2");
+  const { image, labels, objects } = scope.simulate({ ...small, seed, sample: 1 });
+  assert.ok(image.data instanceof Uint16Array);
+  assert.deepEqual(image.shape, [20, 96, 96]);
+  assert.ok(native["images/0001.tif"].includes(Buffer.from(image.data.buffer)));
+  assert.ok(native["labels/0001.tif"].includes(Buffer.from(Uint16Array.from(labels.data).buffer)));
+  const [header, ...rows] = String(native["objects/0001.csv"]).trim().split("\n");
+  assert.equal(Object.keys(objects[0]).join(), header);
+  const named = (row) => row.split(",").slice(0, 2).join();
+  assert.deepEqual(
+    objects.map((row) => `${row.id},${row.class}`),
+    rows.map(named),
+  );
+});
+
+test("ranges are drawn for each sample, and a recipe remakes the sample", () => {
+  const options = { ...small, set: { ...small.set, "objective.na": "0.3..0.6" }, seed: 5 };
+  const [first, second] = [0, 1].map((sample) => scope.simulate({ ...options, sample }));
+  const na = first.drawn["objective.na"];
+  assert.ok(na >= 0.3 && na <= 0.6 && na !== second.drawn["objective.na"]);
+  const recipe = scope.recipe(options);
+  assert.deepEqual(scope.simulate({ recipe }), first);
+  assert.deepEqual(scope.simulate({ recipe: JSON.parse(recipe) }), first);
+});
+
+test("a file is read anew when its bytes change, and is gone after its call", (t) => {
+  const psf = (seed) =>
+    simulateNatively(t, "spheroid", "--shape", "3x9x9", "--seed", seed)["images/0000.tif"];
+  const set = { ...small.set, "psfs.0.file": "psf.tif" };
+  const through = (bytes) => scope.simulate({ ...small, set, files: { "psf.tif": bytes } }).image;
+  assert.notDeepEqual(through(psf("1")), through(psf("2")));
+  refuses(() => scope.simulate({ ...small, set }), "FileError", /psf.tif does not exist/);
+  refuses(() => through(psf("1").subarray(0, 200)), "FileError", /psf.tif is cut off/);
+});
+
+test("learning gives the command line's file, from files and from arrays", (t) => {
+  const folder = scratchFolder(t);
+  const made = simulateNatively(t, ...smallArguments);
+  const files = { "a.tif": made["images/0000.tif"], "a_masks.tif": made["labels/0000.tif"] };
+  for (const [name, bytes] of Object.entries(files)) writeFileSync(join(folder, name), bytes);
+  const out = join(scratchFolder(t), "learned");
+  execFileSync(program, ["learn", "spheroid", "--images", folder, "--out", out], { stdio: "pipe" });
+  const { learned: native } = filesIn(join(out, ".."));
+
+  const { file, report } = scope.learn({ model: "spheroid", files });
+  assert.ok(native.equals(file) && report.length > 0);
+  assert.ok(
+    native.equals(scope.learn({ model: "spheroid", examples: [scope.simulate(small)] }).file),
+  );
+  const expected = simulateNatively(t, "spheroid", "--learned", out)["images/0000.tif"];
+  assert.ok(expected.includes(Buffer.from(scope.simulate({ learned: file }).image.data.buffer)));
+});
+
+test("bad input gets a readable error, and the module goes on", () => {
+  const before = scope.simulate(small);
+  const withSetting = (set) => () => scope.simulate({ model: "spheroid", set });
+  refuses(withSetting({ "objective.na": 9 }), "ParameterError", /objective.na is 9.*to 1.7/);
+  refuses(withSetting({ "objective.na": NaN }), "ParameterError", /objective.na is/);
+  refuses(withSetting({ "objectiv.na": 1 }), "ParameterError", /Did you mean 'objective.na'/);
+  refuses(withSetting({ "image.shape": [512, 2048, 2048] }), "LimitError", /8 GiB/);
+  refuses(() => scope.simulate(), "ParameterError", /as an object/);
+  refuses(() => scope.simulate({ model: "moon" }), "ParameterError", /Choose from: .*spheroid/);
+  refuses(() => scope.simulate({ ...small, sed: 1 }), "ParameterError", /no option 'sed'/);
+  refuses(() => scope.simulate({ ...small, seed: -1 }), "ParameterError", /seed is '-1'/);
+  refuses(() => scope.simulate({ ...small, seed: 2 ** 60 }), "ParameterError", /BigInt/);
+  refuses(() => scope.simulate({ ...small, sample: 0.5 }), "ParameterError", /whole number/);
+  refuses(() => scope.simulate({ recipe: "{" }), "FileError", /The recipe/);
+  refuses(() => scope.dataset({ ...small, count: 1e6 }), "LimitError", /zip file/);
+  const image = { data: new Uint8Array(5), shape: [1, 2, 2] };
+  const examples = [{ image, labels: image }];
+  refuses(() => scope.learn({ model: "spheroid", examples }), "InputError", /holds 5 values/);
+  assert.deepEqual(scope.simulate(small), before);
+});

@@ -1,0 +1,41 @@
+// What the tests of the npm package and of the page share.
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+
+import { unzipSync } from "fflate";
+
+export const root = fileURLToPath(new URL("../..", import.meta.url));
+export const program = join(root, "build/release/fauxscope");
+
+/** A folder that is removed when the test ends. */
+export function scratchFolder(test) {
+  const folder = mkdtempSync(join(tmpdir(), "fauxscope-test-"));
+  test.after(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+/** The bytes of each file below `folder`, by name. */
+export function filesIn(folder) {
+  const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
+  const paths = entries
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name));
+  return Object.fromEntries(paths.map((path) => [relative(folder, path), readFileSync(path)]));
+}
+
+/** The files that the native program writes for `fauxscope simulate ARGUMENTS`. */
+export function simulateNatively(test, ...args) {
+  const out = scratchFolder(test);
+  execFileSync(program, ["simulate", ...args, "--out", out], { stdio: "pipe" });
+  return filesIn(out);
+}
+
+/** The names of the files that are not the same in a zip file and in `files`. */
+export function differingFiles(zip, files) {
+  const zipped = unzipSync(zip);
+  const names = Object.keys({ ...zipped, ...files });
+  return names.filter((name) => !zipped[name] || !files[name]?.equals(zipped[name]));
+}

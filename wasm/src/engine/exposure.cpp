@@ -1,0 +1,136 @@
+#include "engine/exposure.hpp"
+
+#include <algorithm>
+
+#include <fauxscope/pipeline/stages.hpp>
+
+#include "engine/files.hpp"
+#include "engine/samples.hpp"
+#include "engine/sections.hpp"
+
+namespace fauxscope::engine {
+namespace {
+
+constexpr Index trail_frames = 20;
+
+/// Regions of some tens of milliseconds each, since a newer request waits for the one in hand.
+std::vector<Box> short_regions(const Prepared& prepared) {
+    const Index3 grain = prepared.blur().grain();
+    const Index3 size = prepared.box().shape().z > 1 ? Index3{64, 64, 128} : Index3{1, 256, 1024};
+    return tiles_of(prepared.box(), {size.z, round_up(size.y, grain.y), round_up(size.x, grain.x)});
+}
+
+}  // namespace
+
+Exposure::Exposure(Source source, Recipes& recipes, const Executor& executor)
+    : source_(std::move(source)) {
+    if (!source_.image.empty()) {
+        LabelledImage file = read_source(source_);
+        info_ = file.image.info();
+        pictures_.image = std::move(file.image);
+        pictures_.labels = std::move(file.labels);
+        complete_ = true;
+        return;
+    }
+    const Dataset dataset = recipes.resolve(source_.spec);
+    require_room(dataset.recipe.common(), 1);
+    prepared_ = std::make_unique<Prepared>(dataset.recipe.prepare(dataset.seed, 0, executor));
+    info_ = prepared_->image_info();
+    pictures_ = detail::blank_pictures(*prepared_, 1, info_.shape, {});
+}
+
+void Exposure::begin_frame(Index frame, const Executor& executor) {
+    frame_ = prepared_->frame(frame, executor);
+    regions_left_ = short_regions(*prepared_);
+    tallies_.clear();
+    complete_ = false;
+}
+
+void Exposure::render_region(std::vector<Box>::iterator region, const Executor& executor) {
+    tallies_.push_back(
+        render_into(*prepared_, *frame_, *region, pictures_.canvas(0).crop(*region), executor));
+    regions_left_.erase(region);
+    executor.report("imaging", static_cast<double>(tallies_.size()) /
+                                   static_cast<double>(tallies_.size() + regions_left_.size()));
+}
+
+bool Exposure::advance_plane(const Viewpoint& viewpoint, const Executor& executor) {
+    if (!prepared_) return true;
+    if (!frame_ || frame_->index != viewpoint.frame) begin_frame(viewpoint.frame, executor);
+    const Box wanted =
+        viewpoint.projection ? viewpoint.window : viewpoint.window.plane(viewpoint.cursor.z);
+    const auto missing = [&] {
+        return std::find_if(regions_left_.begin(), regions_left_.end(),
+                            [&](const Box& region) { return !(region & wanted).empty(); });
+    };
+    if (missing() == regions_left_.end()) return true;
+    if (info_.shape.z > 1 && !viewpoint.projection) {
+        // One plane costs far less than the regions that hold it, and has the same bits.
+        render_into(*prepared_, *frame_, wanted, pictures_.canvas(0).crop(wanted), executor);
+        return true;
+    }
+    render_region(missing(), executor);
+    return missing() == regions_left_.end() && (!regions_left_.empty() || advance(executor));
+}
+
+bool Exposure::advance(const Executor& executor) {
+    if (complete_) return true;
+    if (!regions_left_.empty()) render_region(regions_left_.begin(), executor);
+    if (!regions_left_.empty()) return false;
+    const Index now = frame_->index;
+    std::erase_if(rows_, [&](const auto& kept) {
+        return kept.first > now || kept.first < now - trail_frames;
+    });
+    rows_[now] = object_table(*prepared_, *frame_, tallies_, executor);
+    if (prepared_->scene().layers.empty()) find_trails(executor);
+    return complete_ = true;
+}
+
+void Exposure::find_trails(const Executor& executor) {
+    trails_ = {{"id", "t", "z", "y", "x"}, {}};
+    for (Index t = std::max<Index>(0, frame_->index - trail_frames); t <= frame_->index; ++t) {
+        // With no label layers there is nothing to tally, so rows need no rendering.
+        if (!rows_.contains(t))
+            rows_[t] = object_table(*prepared_, *prepared_->frame(t, executor), {}, executor);
+        const Table& table = rows_[t];
+        for (Index row = 0; row < table.size(); ++row) {
+            std::vector<Table::Cell>& point = trails_.rows.emplace_back();
+            for (const std::string& column : trails_.columns)
+                point.push_back(table.at(row, column));
+        }
+    }
+    std::stable_sort(trails_.rows.begin(), trails_.rows.end(),
+                     [](const auto& a, const auto& b) { return a[0] < b[0]; });
+}
+
+Shown Exposure::show(const Viewpoint& viewpoint) const {
+    Shown shown{
+        .info = info_, .frame = viewpoint.frame, .cursor = viewpoint.cursor, .complete = complete_};
+    if (prepared_) {
+        shown.layers = prepared_->scene().layers;
+        shown.notes = prepared_->scene().notes;
+    }
+    if (prepared_ && complete_) {
+        shown.objects = rows_.at(viewpoint.frame);
+        shown.trails = trails_;
+    }
+    const bool further = viewpoint.layer > 0 && viewpoint.layer <= std::ssize(pictures_.layers);
+    const Image<Label>& labels =
+        further ? pictures_.layers[viewpoint.layer - 1].second : pictures_.labels;
+    for (int normal = 0; normal < (complete_ && info_.shape.z > 1 ? 3 : 1); ++normal)
+        shown.sections.push_back(cut_section(pictures_.image, labels,
+                                             prepared_ ? 0 : viewpoint.frame, viewpoint, normal));
+    return shown;
+}
+
+ShownStages Exposure::stages(const Viewpoint& viewpoint) const {
+    const Index3 size{1, std::min<Index>(48, info_.shape.y), std::min<Index>(64, info_.shape.x)};
+    Index3 corner = viewpoint.cursor - size / Index3::all(2);
+    for (int axis = 0; axis < 3; ++axis)
+        corner[axis] = std::clamp<Index>(corner[axis], 0, info_.shape[axis] - size[axis]);
+    const Box area{corner, corner + size};
+    const Stages made = render_stages(*prepared_, area, viewpoint.frame);
+    return {area, {made.specimen, made.blurred, made.sampled, made.noisy}};
+}
+
+}  // namespace fauxscope::engine

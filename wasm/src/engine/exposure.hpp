@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <fauxscope/pipeline/simulate.hpp>
+
+#include "engine/recipes.hpp"
+#include "engine/view_messages.hpp"
+
+namespace fauxscope::engine {
+
+/// One frame of a source, rendered as far as it has been looked at. Every viewpoint given to it is
+/// `within` its image.
+class Exposure {
+public:
+    Exposure(Source source, Recipes& recipes, const Executor& executor);
+
+    const Source& source() const { return source_; }
+    const ImageInfo& info() const { return info_; }
+
+    /// Renders a little more of the viewpoint's XY section. Returns whether it can be shown.
+    bool advance_plane(const Viewpoint& viewpoint, const Executor& executor);
+    /// Renders a little more of the frame last looked at. Returns whether it is complete.
+    bool advance(const Executor& executor);
+    bool complete() const { return complete_; }
+
+    Shown show(const Viewpoint& viewpoint) const;
+    /// For a source that is a spec.
+    ShownStages stages(const Viewpoint& viewpoint) const;
+
+private:
+    void begin_frame(Index frame, const Executor& executor);
+    void render_region(std::vector<Box>::iterator region, const Executor& executor);
+    void find_trails(const Executor& executor);
+
+    Source source_;
+    ImageInfo info_;
+    std::unique_ptr<const Prepared> prepared_;  ///< Null for a file, which is held whole.
+    std::shared_ptr<const PreparedFrame> frame_;
+    Pictures pictures_;
+    std::vector<Box> regions_left_;
+    std::vector<std::vector<Tally>> tallies_;
+    bool complete_ = false;
+    std::map<Index, Table> rows_;  ///< Of this frame, and of those that its trails reach.
+    Table trails_;
+};
+
+}  // namespace fauxscope::engine

@@ -1,0 +1,9 @@
+#include "engine/models.hpp"
+
+#include <fauxscope/pipeline/models.hpp>
+
+namespace fauxscope::engine {
+
+std::vector<Model> all_models() { return Models::all(); }
+
+}  // namespace fauxscope::engine

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/messages.hpp"
+
+/// The messages of the explorer's viewer. The engine keeps the voxels and sends only sections of
+/// bounded size, so that no image is too large for the thread that draws.
+namespace fauxscope::engine {
+
+/// The most pixels along a side of a section. Larger images are cropped to the window and thinned.
+inline constexpr Index section_side = 1280;
+
+/// The axes that run down and across the section that is normal to axis 0, 1 or 2.
+constexpr int axis_down(int normal) { return normal == 1 ? 0 : 1; }
+constexpr int axis_across(int normal) { return normal == 2 ? 0 : 2; }
+
+/// Which part of a sample is shown.
+struct Viewpoint {
+    Index frame = 0, layer = 0;
+    Index3 cursor = Index3::all(-1);  ///< Where the sections meet; negative for the middle.
+    Box window{};                     ///< The rows and columns in sight; empty for all.
+    bool projection = false;          ///< Each section holds the maximum along its normal.
+    bool stages = false;
+
+    bool operator==(const Viewpoint&) const = default;
+    void members(auto&& visit) {
+        visit("frame", frame), visit("layer", layer), visit("cursor", cursor);
+        visit("from", window.begin), visit("to", window.end);
+        visit("projection", projection), visit("stages", stages);
+    }
+};
+
+/// Replies with the first source's `Description` if asked, and for each source with `Shown` as
+/// soon as its XY section is made and again when all of the frame is. The first source also gets
+/// `ShownStages` if asked.
+struct Show {
+    static constexpr std::string_view type = "show";
+    std::vector<Source> sources;
+    Viewpoint viewpoint;
+    bool describe = false;
+    void members(auto&& visit) {
+        visit("sources", sources), visit("viewpoint", viewpoint), visit("describe", describe);
+    }
+};
+
+/// Every `step`-th voxel from `origin` on, in one plane, laid out by `axis_down` and `axis_across`.
+struct Section {
+    Index3 origin{}, step{1, 1, 1};
+    Image<float> image{};
+    Image<Label> labels{};  ///< Empty if the source has none.
+    void members(auto&& visit) {
+        visit("origin", origin), visit("step", step), visit("image", image);
+        visit("labels", labels);
+    }
+};
+
+struct Shown {
+    static constexpr std::string_view type = "shown";
+    Index source = 0;
+    ImageInfo info{};  ///< Of the whole sample.
+    Index frame = 0;
+    Index3 cursor{};
+    std::vector<std::string> layers{}, notes{};
+    std::vector<Section> sections{};  ///< By normal: XY and, of a complete stack, XZ and YZ.
+    bool complete = false;
+    Table objects{};  ///< The frame's rows, if complete.
+    Table trails{};   ///< Where objects with no label image were: id, t, z, y and x, by id and t.
+    void members(auto&& visit) {
+        visit("source", source), visit("info", info), visit("frame", frame);
+        visit("cursor", cursor), visit("layers", layers), visit("notes", notes);
+        visit("sections", sections), visit("complete", complete), visit("objects", objects);
+        visit("trails", trails);
+    }
+};
+
+struct ShownStages {
+    static constexpr std::string_view type = "stages";
+    Box area{};
+    std::vector<Image<float>> images{};  ///< Specimen, blurred, sampled, noisy.
+    void members(auto&& visit) {
+        visit("from", area.begin), visit("to", area.end), visit("images", images);
+    }
+};
+
+/// Replies with `Thumbnail`.
+struct Sketch {
+    static constexpr std::string_view type = "sketch";
+    Spec spec;
+    void members(auto&& visit) { visit("spec", spec); }
+};
+
+/// The middle of the middle plane.
+struct Thumbnail {
+    static constexpr std::string_view type = "thumbnail";
+    Image<float> image;
+    void members(auto&& visit) { visit("image", image); }
+};
+
+}  // namespace fauxscope::engine

@@ -1,0 +1,155 @@
+import { Channel, type LoadOptions, type Packet } from "./channel.js";
+import { type ErrorKind, FauxscopeError } from "./errors.js";
+import type * as T from "./types.js";
+import { learnedName, packPicture, sampleOf, specOf, type WireSample } from "./wire.js";
+
+export { type ErrorKind, FauxscopeError, type LoadOptions };
+export type * from "./types.js";
+
+const recipeKeys = ["model", "preset", "learned", "recipe", "set", "files", "seed", "onProgress"];
+
+/** A misspelt option would otherwise give a good-looking sample of the wrong thing. */
+function checkOptions(options: object, ownKeys: string[] = []): void {
+  const keys = [...recipeKeys, ...ownKeys];
+  if (typeof options !== "object" || options === null)
+    throw new FauxscopeError(
+      "ParameterError",
+      'Give the options as an object, such as { model: "spheroid" }.',
+    );
+  for (const [key, value] of Object.entries(options)) {
+    if (!keys.includes(key))
+      throw new FauxscopeError(
+        "ParameterError",
+        `There is no option '${key}'. Choose from: ${keys.join(", ")}. Parameters go in 'set'.`,
+      );
+    const counts = ["sample", "count", "channel"].includes(key) && value !== undefined;
+    if (counts && !(Number.isSafeInteger(value) && value >= 0))
+      throw new FauxscopeError(
+        "ParameterError",
+        `${key} is ${value}, but it must be a whole number that is not negative.`,
+      );
+  }
+}
+
+function filesOf({ files, learned }: T.RecipeOptions): [string, Uint8Array][] {
+  const all = typeof learned === "object" ? { ...files, [learnedName]: learned } : { ...files };
+  return Object.entries(all).map(([name, bytes]) => {
+    if (bytes instanceof Uint8Array) return [name, bytes];
+    if (bytes instanceof ArrayBuffer) return [name, new Uint8Array(bytes)];
+    throw new FauxscopeError(
+      "FileError",
+      `Give the bytes of ${name} as a Uint8Array or an ArrayBuffer.`,
+    );
+  });
+}
+
+/** The library. Calls return when their work is done, so make long ones in a worker. */
+class Fauxscope {
+  readonly #channel: Channel;
+
+  constructor(channel: Channel) {
+    this.#channel = channel;
+  }
+
+  /** Every model, with its presets. */
+  models(): T.Model[] {
+    return this.#ask<{ models: T.Model[] }>("models", {})[0].models;
+  }
+
+  /** Every parameter of the recipe, in the order declared. */
+  parameters(options: T.RecipeOptions): T.Parameter[] {
+    checkOptions(options);
+    return this.#ask<{ parameters: T.Parameter[] }>("describe", options)[0].parameters;
+  }
+
+  /** The text of a recipe file, which the command line and the explorer also take. */
+  recipe(options: T.RecipeOptions): string {
+    checkOptions(options);
+    return this.#ask<{ recipe: string }>("describe", options)[0].recipe;
+  }
+
+  /** One sample, with the same bits as from C++ or the command line. */
+  simulate(options: T.SimulateOptions): T.Sample {
+    checkOptions(options, ["sample", "clean", "dyes", "preview"]);
+    const { sample, clean, dyes, preview } = options;
+    return sampleOf(
+      ...this.#ask<WireSample>("simulate", options, { sample, clean, dyes, preview }),
+    );
+  }
+
+  /** A zip file of the folder that `fauxscope simulate` writes. */
+  dataset(options: T.DatasetOptions): Uint8Array {
+    checkOptions(options, ["count", "clean", "dyes"]);
+    const { count, clean, dyes } = options;
+    const [{ zip }, blobs] = this.#ask<{ zip: number }>("export", options, { count, clean, dyes });
+    return new Uint8Array(blobs[zip]);
+  }
+
+  /** Learns a recipe, with shapes and textures, from labelled images. */
+  learn(options: T.LearnOptions): T.Learned {
+    checkOptions(options, ["examples", "spacingUm", "channel"]);
+    const { examples = [], files = {}, spacingUm, channel } = options;
+    const arrays: Uint8Array[] = [];
+    const request = {
+      paths: Object.keys(files),
+      images: examples.map(({ image }) => packPicture(image, Float32Array, arrays)),
+      labels: examples.map(({ labels }, i) => {
+        if (!labels) throw new FauxscopeError("InputError", `Example ${i} has no labels.`);
+        return packPicture(labels, Uint32Array, arrays);
+      }),
+      spacingUm: spacingUm?.toString(),
+      channel,
+    };
+    const [{ file, report }, blobs] = this.#ask<{ file: number; report: string[] }>(
+      "learn",
+      options,
+      request,
+      arrays,
+    );
+    return { file: new Uint8Array(blobs[file]), report };
+  }
+
+  #ask<Reply>(
+    type: string,
+    options: T.RecipeOptions,
+    request = {},
+    arrays: Uint8Array[] = [],
+  ): [Reply, ArrayBuffer[]] {
+    let answer: [Reply, ArrayBuffer[]] | undefined;
+    let error: unknown;
+    const receive = ({ type, json, blobs }: Packet) => {
+      const reply = JSON.parse(json);
+      if (type === "progress") options.onProgress?.(reply.stage, reply.done);
+      else if (type === "failure") throw new FauxscopeError(reply.kind, reply.message);
+      else if (type !== "done") answer = [reply, blobs];
+    };
+    const written: string[] = [];
+    try {
+      for (const [name, bytes] of filesOf(options)) {
+        this.#channel.writeFile(name, bytes);
+        written.push(name);
+      }
+      this.#channel.onReply = (reply) => {
+        try {
+          receive(reply);
+        } catch (thrown) {
+          error ??= thrown;
+        }
+      };
+      this.#channel.start(type, JSON.stringify({ spec: specOf(options), ...request }), arrays);
+      while (this.#channel.step());
+    } finally {
+      this.#channel.onReply = () => {};
+      for (const name of written) this.#channel.removeFile(name);
+    }
+    if (error || !answer) throw error;
+    return answer;
+  }
+}
+
+export type { Fauxscope };
+
+/** Loads the WebAssembly module. Keep the result: it serves any number of calls. */
+export async function load(options?: LoadOptions): Promise<Fauxscope> {
+  return new Fauxscope(await Channel.open(options));
+}

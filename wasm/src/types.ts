@@ -1,0 +1,133 @@
+/** Along z, y and x. */
+export type Zyx = [number, number, number];
+
+export interface Model {
+  name: string;
+  summary: string;
+  /** Whether `learn` takes it. */
+  learns: boolean;
+  /** The first is the default. */
+  presets: { name: string; summary: string }[];
+}
+
+/** A range that is drawn anew for each sample is text, such as `"2..5"`. */
+export type Value = number | boolean | string;
+
+export interface Parameter {
+  key: string;
+  /** A `group` only heads the keys below it, and a `count` is the length of a list. */
+  kind: "real" | "integer" | "flag" | "choice" | "text" | "asset" | "group" | "count";
+  unit: string;
+  help: string;
+  /** Whether it is among the few to show first. */
+  primary: boolean;
+  /** What a number may be. */
+  low: number;
+  high: number;
+  choices: string[];
+  value: Value;
+  /** What the preset or learned file gives it. */
+  initial: Value;
+}
+
+export type Bytes = Uint8Array | ArrayBuffer;
+
+/** A recipe and seed. As on the command line: the preset or learned file, `recipe`, then `set`. */
+export interface RecipeOptions {
+  /** May be left out if `learned` or `recipe` names it. */
+  model?: string;
+  preset?: string;
+  /** A learned file, or its name among `files`. */
+  learned?: Bytes | string;
+  /** A recipe file, as text or parsed. */
+  recipe?: string | object;
+  /** By dotted key, applied in order. A quantity with z, y and x also takes a list. */
+  set?: Record<string, Value | number[]>;
+  /** The files that settings name, such as a PSF, by name. */
+  files?: Record<string, Bytes>;
+  /** From 0 to 2⁶⁴ − 1. If left out, the recipe's or 0. */
+  seed?: number | bigint | string;
+  /** Called now and then during long work, with its finished share from 0 to 1. */
+  onProgress?: (stage: string, done: number) => void;
+}
+
+export interface OutputOptions {
+  /** Also the image without noise. */
+  clean?: boolean;
+  /** Also each dye's density. */
+  dyes?: boolean;
+}
+
+export interface SimulateOptions extends RecipeOptions, OutputOptions {
+  /** Which sample of the data set, from 0. */
+  sample?: number;
+  /** Also a picture for a canvas, with outlines and a scale bar. */
+  preview?: boolean;
+}
+
+export interface DatasetOptions extends RecipeOptions, OutputOptions {
+  count?: number;
+}
+
+export type Pixels =
+  Uint8Array | Int8Array | Uint16Array | Int16Array | Uint32Array | Int32Array | Float32Array;
+
+/** Values on the axes T, C, Z, Y, X, in that order and with no gaps. */
+export interface Picture<Data extends Pixels = Pixels> {
+  data: Data;
+  frames: number;
+  channels: number;
+  shape: Zyx;
+  /** 0 where it is not known. */
+  spacingUm: Zyx;
+  frameIntervalS: number;
+  /** Whether the channels are red, green and blue. */
+  rgb: boolean;
+}
+
+/** One object in one frame. Positions are in pixels. Models add columns of their own. */
+export interface ObjectRow {
+  id: number;
+  class: string;
+  t: number;
+  z: number;
+  y: number;
+  x: number;
+  [column: string]: number | string;
+}
+
+/** All of it belongs to the caller, and none needs freeing. */
+export interface Sample {
+  /** Camera counts, in the type that the camera stores. */
+  image: Picture;
+  /** The first of `layers`, if the model has any. */
+  labels?: Picture<Uint32Array>;
+  layers: Record<string, Picture<Uint32Array>>;
+  objects: ObjectRow[];
+  /** The value that each range took. */
+  drawn: Record<string, number>;
+  notes: string[];
+  clean?: Picture<Float32Array>;
+  dyes?: Picture<Float32Array>;
+  /** RGBA, as `ImageData` takes it. */
+  preview?: { data: Uint8ClampedArray<ArrayBuffer>; width: number; height: number };
+}
+
+/** A picture given to the library. Frames and channels default to 1. */
+export type InputPicture = Pick<Picture, "data" | "shape"> & Partial<Picture>;
+
+/** Learns from `examples`, and from the images and labels among `files`, which pair by name. */
+export interface LearnOptions extends RecipeOptions {
+  examples?: { image: InputPicture; labels?: InputPicture }[];
+  /** One size, or y and x, or z, y and x. If left out, the images' own. */
+  spacingUm?: number | number[];
+  /** Counted from 0. */
+  channel?: number;
+}
+
+export interface Learned {
+  /** The learned file. It holds pieces of the images. */
+  file: Uint8Array;
+  /** What was used, skipped and found. */
+  report: string[];
+}

@@ -24,80 +24,87 @@ struct CutOut {
 
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
-/// The light round an object, as a constant plus blurred copies of the light within it.
+/// The light round objects, as a constant plus blurred copies of the light within them.
 class HaloFit {
 public:
-    /// `usable` marks the voxels of `light` that are in the image and in no label.
+    /// `usable` marks the voxels of `light` that are in the image and in no label; those outside
+    /// the image are 0. Labelled neighbours are taken to have halos like that of `mask`.
     FAUXSCOPE_LAZY HaloFit(const Volume<float>& light, const Volume<std::uint8_t>& mask,
                            const Volume<std::uint8_t>& usable, const Index3& margin) {
-        std::vector<float> around;
+        std::vector<Index> voxels;
         const Index stride = light.size() / 12'000 | 1;
         for (Index i = 0; i < light.size(); i += stride) {
             if (usable.values()[i] == 0) continue;
-            voxels_.push_back(i);
-            around.push_back(light.values()[i]);
+            voxels.push_back(i);
+            around_.push_back(light.values()[i]);
         }
-        const double dark = around.empty() ? 0 : quantile(around, 0.25);
-        Volume<float> own(light.shape());
-        for (Index i = 0; i < own.size(); ++i)
-            if (mask.values()[i] != 0)
-                own.values()[i] = static_cast<float>(std::max(light.values()[i] - dark, 0.0));
-        blur_copies(own, margin);
-        fit(around, dark);
+        const double dark = around_.empty() ? 0 : quantile(around_, 0.25);
+        Volume<float> own(light.shape()), labelled(light.shape());
+        for (Index i = 0; i < own.size(); ++i) {
+            if (usable.values()[i] != 0 || light.values()[i] == 0) continue;
+            labelled.values()[i] = static_cast<float>(std::max(light.values()[i] - dark, 0.0));
+            if (mask.values()[i] != 0) own.values()[i] = labelled.values()[i];
+        }
+        fit_.constant = dark;
+        for_each_blur(labelled, margin, [&](const Volume<float>& copy) {
+            fit_.amounts.push_back(fit_.amounts.empty() ? 1 : 0);
+            for (const Index i : voxels) terms_.push_back(copy.values()[i]);
+        });
+        for (int round = 0; round < 5 && !around_.empty(); ++round) refit();
+        halo_.reset(light.shape());
+        std::size_t k = 0;
+        for_each_blur(own, margin, [&](const Volume<float>& copy) {
+            add_scaled(halo_, copy, static_cast<float>(fit_.amounts[k++]));
+        });
     }
 
     double background() const { return fit_.constant; }
-    FAUXSCOPE_LAZY double halo(Index voxel) const {
-        double sum = 0;
-        for (std::size_t k = 0; k < copies_.size(); ++k)
-            sum += fit_.amounts[k] * copies_[k].values()[voxel];
-        return sum;
-    }
+    /// That of the object in the mask alone.
+    const Volume<float>& halo() const { return halo_; }
 
 private:
-    FAUXSCOPE_LAZY void blur_copies(const Volume<float>& own, const Index3& margin) {
-        const auto widths = [](Index room) {
-            const double widest = std::max(room / 2.8, 0.6);
-            return room == 0 ? std::vector{0.0} : std::vector{0.6, std::sqrt(0.6 * widest), widest};
+    template <class Use>
+    static void for_each_blur(const Volume<float>& light, const Index3& margin, const Use& use) {
+        const auto width = [](Index room, int step) {
+            const double widest = std::max(room / 2.8, 0.45);
+            return step == 0 ? 0.45 : step == 1 ? std::sqrt(0.45 * widest) : widest;
         };
-        for (const double lateral : widths(std::min(margin.y, margin.x))) {
-            Volume<float> flat(own.shape());
-            gaussian_blur(own, flat, {0, lateral, lateral}, Border::zero);
-            for (const double axial : widths(margin.z))
-                gaussian_blur(flat, copies_.emplace_back(own.shape()), {axial, 0, 0}, Border::zero);
+        Volume<float> flat(light.shape()), copy(light.shape());
+        for (int lateral = 0; lateral < 3; ++lateral) {
+            gaussian_blur(light, flat, {0, width(margin.y, lateral), width(margin.x, lateral)},
+                          Border::zero);
+            for (int axial = 0; axial < (margin.z > 0 ? 3 : 1); ++axial) {
+                gaussian_blur(flat, copy, {width(margin.z, axial), 0, 0}, Border::zero);
+                use(copy);
+            }
         }
     }
 
     /// Unlabelled neighbours only ever add light. So voxels far above the fit lose their weight,
     /// measured against the scatter of those below it.
-    FAUXSCOPE_LAZY void fit(const std::vector<float>& around, double dark) {
-        const Index terms = std::ssize(copies_);
-        fit_ = {dark, std::vector<double>(terms)};
-        fit_.amounts[0] = 1;
-        std::vector<double> row(terms + 1), halos(around.size());
-        for (int round = 0; round < 5 && !around.empty(); ++round) {
-            std::vector<double> below{0};
-            for (std::size_t i = 0; i < around.size(); ++i) {
-                halos[i] = halo(voxels_[i]);
-                if (const double gap = fit_.constant + halos[i] - around[i]; gap > 0)
-                    below.push_back(gap);
-            }
-            const double scatter = 3 * median(below) + 1e-20;
-            LightRegression regression(terms);
-            for (std::size_t i = 0; i < around.size(); ++i) {
-                for (Index k = 0; k < terms; ++k) row[k] = copies_[k].values()[voxels_[i]];
-                row[terms] = around[i];
-                const double above = std::max(around[i] - fit_.constant - halos[i], 0.0) /
-                                     (scatter + 0.5 * halos[i]);
-                regression.add(row, 1 / ((1 + above * above) * (1 + above * above)));
-            }
-            fit_ = regression.solve();
+    FAUXSCOPE_LAZY void refit() {
+        const Index terms = std::ssize(fit_.amounts), count = std::ssize(around_);
+        std::vector<double> row(terms + 1), halos(count), below{0};
+        for (Index i = 0; i < count; ++i) {
+            for (Index k = 0; k < terms; ++k) halos[i] += fit_.amounts[k] * terms_[k * count + i];
+            if (const double gap = fit_.constant + halos[i] - around_[i]; gap > 0)
+                below.push_back(gap);
         }
+        const double scatter = 3 * median(below) + 1e-20;
+        LightRegression regression(terms);
+        for (Index i = 0; i < count; ++i) {
+            for (Index k = 0; k < terms; ++k) row[k] = terms_[k * count + i];
+            row[terms] = around_[i];
+            const double above =
+                std::max(around_[i] - fit_.constant - halos[i], 0.0) / (scatter + 0.5 * halos[i]);
+            regression.add(row, 1 / ((1 + above * above) * (1 + above * above)));
+        }
+        fit_ = regression.solve();
     }
 
-    std::vector<Index> voxels_;
-    std::vector<Volume<float>> copies_;
+    std::vector<float> around_, terms_;  ///< Sampled voxels, and each blurred copy at them.
     LightRegression::Fit fit_;
+    Volume<float> halo_;
 };
 
 /// Outside the mask, replaces `cut.light` by the fitted halo, which fades to 0 across the margin.
@@ -118,7 +125,7 @@ FAUXSCOPE_LAZY void isolate_light(CutOut& cut, const Volume<std::uint8_t>& usabl
             cut.brightness += light;
             ++inside;
         } else {
-            const double halo = fit.halo(i);
+            const double halo = fit.halo().values()[i];
             const double trust =
                 usable.values()[i] * std::clamp(1.5 - 0.5 * voxels_away.values()[i], 0.0, 1.0);
             const double left = std::clamp(2.5 * (0.999 - margins_away.values()[i]), 0.0, 1.0);

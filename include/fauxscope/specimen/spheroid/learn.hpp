@@ -36,6 +36,7 @@ public:
         store_nuclei();
         set_imaging();
         set_culture();
+        set_packing();
         set_light();
         describe();
         Settings(recipe_).validate();
@@ -143,8 +144,7 @@ private:
         recipe_.psfs = {{.model = PsfModel::gaussian}};
         recipe_.microscope.objective_at = loss_.objective_at;
         recipe_.spheroid.attenuation_um = loss_.attenuation_um;
-        const double diameter_um =
-            set("nuclei.diameter_um", [](auto& stack) { return stack.diameter_um; });
+        const double diameter_um = mean(across([](auto& stack) { return stack.diameter_um; }));
         recipe_.nuclei.size_spread = 0.02;
         recipe_.nuclei.mitotic = 0;
         recipe_.placement.method = PlacementMethod::random;
@@ -160,7 +160,6 @@ private:
     }
 
     FAUXSCOPE_LAZY void set_culture() {
-        executor_.report("packing nuclei", 0.8);
         for (int axis = 0; axis < 3; ++axis) {
             set(concat("spheroid.diameter_um.", "zyx"[axis]),
                 [&](auto& stack) { return 2 * stack.tissue.radius[axis]; });
@@ -170,20 +169,25 @@ private:
             });
         }
         set("placement.density_per_pl", [](auto& stack) { return stack.density_per_pl; });
-        recipe_.placement.overlap = 0;
-        recipe_.placement.gap_um =
-            std::min(quantile(across([](auto& stack) { return stack.gap_um; }), 0), 100.0);
+    }
+
+    FAUXSCOPE_LAZY void set_packing() {
+        executor_.report("packing nuclei", 0.8);
+        const StackSurvey* densest = stacks_.data();
+        for (const StackSurvey& stack : stacks_)
+            if (stack.density_per_pl > densest->density_per_pl) densest = &stack;
+        // Among a few nuclei, looking longer for a free place costs little.
+        recipe_.placement.attempts = densest->nuclei.size() < 50 ? 10000 : 2000;
         // Ranges are drawn apart, so the densest culture may get the largest nuclei.
-        TrialCulture trial(
-            recipe_,
-            *std::max_element(stacks_.begin(), stacks_.end(), [](const auto& a, const auto& b) {
-                return a.density_per_pl < b.density_per_pl;
-            }));
-        trial.recipe.nuclei.diameter_um =
-            quantile(across([](auto& stack) { return stack.diameter_um; }), 1);
-        const PlacementParams fitting = placement_that_fits(std::move(trial), executor_);
-        recipe_.placement.gap_um = fitting.gap_um;
-        recipe_.placement.overlap = fitting.overlap;
+        const double largest = quantile(across([](auto& stack) { return stack.diameter_um; }), 1);
+        TrialCulture trial(recipe_, *densest, largest);
+        match_packing(trial, *densest, executor_);
+        size_factor_ = trial.recipe.nuclei.diameter_um / largest;
+        // A reserve for unlucky samples, which the others do not pay for.
+        recipe_.placement.attempts *= 10;
+        recipe_.placement.gap_um = trial.recipe.placement.gap_um;
+        recipe_.placement.overlap = trial.recipe.placement.overlap;
+        set("nuclei.diameter_um", [&](auto& stack) { return stack.diameter_um * size_factor_; });
     }
 
     FAUXSCOPE_LAZY void set_light() {
@@ -200,7 +204,8 @@ private:
         set("haze.lateral_um", [](auto& stack) { return stack.stray.haze.lateral_um; });
         set("haze.axial_um", [](auto& stack) { return stack.stray.haze.axial_um; });
         set("spheroid.glow", [&](auto& stack) {
-            return glow_between_nuclei(TrialCulture(recipe_, stack), stack, loss_, executor_);
+            const TrialCulture trial(recipe_, stack, stack.diameter_um * size_factor_);
+            return glow_between_nuclei(trial, stack, loss_, executor_);
         });
     }
 
@@ -236,17 +241,15 @@ private:
         return values;
     }
 
-    /// Sets the parameter to the mean over the stacks, which it returns, and to their range.
-    FAUXSCOPE_LAZY double set(const std::string& key, const Measure& measure) {
+    /// Sets the parameter to the mean over the stacks and to their range.
+    FAUXSCOPE_LAZY void set(const std::string& key, const Measure& measure) {
         const Settings settings(recipe_);
         const Interval allowed = settings.find(key).field.range;
         std::vector<double> values = across(measure);
         for (double& value : values) value = std::clamp(value, allowed.low, allowed.high);
         const Interval range{quantile(values, 0), quantile(values, 1)};
-        const double middle = std::clamp(mean(values), range.low, range.high);
-        settings.set(key, middle);
+        settings.set(key, std::clamp(mean(values), range.low, range.high));
         if (range.low < range.high) settings.set_range(key, range);
-        return middle;
     }
 
     template <class... Parts>
@@ -259,6 +262,7 @@ private:
     std::vector<StackSurvey> stacks_;
     PixelType type_ = PixelType::float32;
     DepthLoss loss_;
+    double size_factor_ = 1;  ///< Makes up for what packing takes from the nuclei's size.
     std::vector<StoredNucleus> donors_;
     SpheroidRecipe recipe_;
     LearnReport report_;
@@ -271,8 +275,8 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 /// Makes `recipe` give stacks like these, on their intensity scale; see docs/learning.md. Only some
 /// nuclei need labels. Nuclei that it has learned before are kept, and its other settings replaced.
 /// Throws `InputError`, and leaves it as it was, if the images will not do.
-inline LearnReport learn(SpheroidRecipe& recipe, std::span<const LabelledImage> images,
-                         const LearnOptions& options = {}, const Executor& executor = {}) {
+FAUXSCOPE_LAZY LearnReport learn(SpheroidRecipe& recipe, std::span<const LabelledImage> images,
+                                 const LearnOptions& options = {}, const Executor& executor = {}) {
     detail::SpheroidLearner learner(images, options, executor);
     recipe = learner.learn(recipe);
     return learner.report();

@@ -59,13 +59,12 @@ struct CultureOutline {
     }
 };
 
-/// The ellipsoid whose part in `view` has the mean and variance of the points, which lie in `view`.
-/// It may reach far past the view, as when a stack shows only the top of a spheroid.
+/// The ellipsoid within `room` whose part in `view` has the mean and variance of the points, which
+/// lie in `view`. It may reach far past the view, as when a stack shows the top of a spheroid.
 FAUXSCOPE_LAZY CultureOutline outline_of_points(const std::vector<Vec3>& points, const Bounds& view,
-                                                const Vec3& least_radius) {
+                                                const Bounds& room, const Vec3& least_radius) {
     PointSpread real;
     for (const Vec3& point : points) real.add(point);
-    const Vec3 size = view.high - view.low;
     const Vec3 variance = real.variance() * (real.weight / std::max(real.weight - 1, 1.0));
     CultureOutline outline{real.mean(), least_radius};
     for (int round = 0; round < 100; ++round) {
@@ -74,10 +73,12 @@ FAUXSCOPE_LAZY CultureOutline outline_of_points(const std::vector<Vec3>& points,
         for (int axis = 0; axis < 3; ++axis) {
             const double ratio =
                 std::max(variance[axis], 0.0) / std::max(model.variance()[axis], 1e-12);
-            next.radius[axis] = std::max(
-                std::min(outline.radius[axis] * std::sqrt(std::min(ratio, 4.0)), 2 * size[axis]),
-                least_radius[axis]);
-            next.centre[axis] += real.mean()[axis] - model.mean()[axis];
+            const double radius = outline.radius[axis] * std::sqrt(std::min(ratio, 4.0));
+            const double centre = outline.centre[axis] + real.mean()[axis] - model.mean()[axis];
+            const double low = std::max(centre - radius, room.low[axis]);
+            const double high = std::min(centre + radius, room.high[axis]);
+            next.centre[axis] = (low + high) / 2;
+            next.radius[axis] = std::max((high - low) / 2, least_radius[axis]);
         }
         if (!(next.spread_in(view).weight > 0)) break;
         outline = next;
@@ -85,7 +86,7 @@ FAUXSCOPE_LAZY CultureOutline outline_of_points(const std::vector<Vec3>& points,
     return outline;
 }
 
-/// The gap to the nearest neighbour that nine nuclei in ten keep, all being of `extent_um`.
+/// The median gap to the nearest neighbour, taking all nuclei to be of `extent_um`.
 FAUXSCOPE_LAZY double usual_gap_um(const std::vector<Vec3>& centres, const Vec3& extent_um) {
     if (centres.size() < 2) return 0;
     std::vector<double> gaps;
@@ -99,7 +100,7 @@ FAUXSCOPE_LAZY double usual_gap_um(const std::vector<Vec3>& centres, const Vec3&
         }
         gaps.push_back(least);
     }
-    return quantile(gaps, 0.1);
+    return median(gaps);
 }
 
 /// The loss of light with depth, as `Tissue` has it.
@@ -122,11 +123,14 @@ struct CultureBrightness {
     std::vector<Vec3> centres_um{};
     std::vector<double> levels{};  ///< Above 0.
 
-    /// The logarithms of the levels as they would be at the surface.
+    /// The logarithms of the levels as they would be at the surface. The very faintest may be
+    /// no nuclei at all, so they are raised.
     FAUXSCOPE_LAZY std::vector<double> undimmed_logs(const DepthLoss& loss) const {
         std::vector<double> logs(levels.size());
         for (std::size_t i = 0; i < logs.size(); ++i)
             logs[i] = math::log(levels[i] / loss.transmission(tissue, centres_um[i]));
+        const double least = median(logs) - std::max(2.5 * robust_sd(logs), 0.4);
+        for (double& log : logs) log = std::max(log, least);
         return logs;
     }
 };

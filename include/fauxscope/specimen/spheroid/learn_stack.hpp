@@ -58,7 +58,7 @@ FAUXSCOPE_LAZY void measure_nucleus_size(StackSurvey& stack) {
                                 "Check the labels, or give the right size with --spacing-um."));
 }
 
-inline void count_nuclei(StackSurvey& stack, const CameraParams& camera) {
+FAUXSCOPE_LAZY void count_nuclei(StackSurvey& stack, const CameraParams& camera) {
     stack.coarse = coarsened(stack.image, stack.extent * (1.0 / 8));
     stack.nuclei = NucleusCensus(stack.coarse, stack.extent, camera).count(stack.objects);
 }
@@ -66,14 +66,22 @@ inline void count_nuclei(StackSurvey& stack, const CameraParams& camera) {
 FAUXSCOPE_LAZY void measure_culture(StackSurvey& stack) {
     const Vec3 extent_um = stack.extent * stack.grid.voxel_um;
     // The visible part of a nucleus whose centre is outside has its middle in this rim.
-    const Bounds image = stack.grid.bounds_um(), view = image.grown(extent_um * -0.22);
+    const Bounds image = stack.grid.bounds_um(), view = image.grown(extent_um * -0.35);
+    const Bounds cut = image.grown(extent_um * -0.3),
+                 world = image.grown((image.high - image.low) * 1.5);
+    Bounds room = image.grown(extent_um * -0.2);
     std::vector<Vec3> centres;
     for (const SeenNucleus& nucleus : stack.nuclei) {
         const Vec3 centre = nucleus.centre * stack.grid.voxel_um;
         if (view.meets({centre, centre})) centres.push_back(centre);
+        // The culture goes on only past the faces that cut a nucleus.
+        for (int axis = 0; axis < 3; ++axis) {
+            if (centre[axis] < cut.low[axis]) room.low[axis] = world.low[axis];
+            if (centre[axis] > cut.high[axis]) room.high[axis] = world.high[axis];
+        }
     }
     if (centres.empty()) centres.push_back((image.low + image.high) * 0.5);
-    const CultureOutline fitted = outline_of_points(centres, view, extent_um * 0.5);
+    const CultureOutline fitted = outline_of_points(centres, view, room, extent_um * 0.5);
     stack.gap_um = usual_gap_um(centres, extent_um);
     // Crowded nuclei line the surface, which gives them the spread of a larger body.
     const double crowding = std::ssize(centres) * (extent_um + Vec3::all(stack.gap_um)).product() /

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include <fauxscope/scene/raster.hpp>
@@ -8,7 +9,7 @@
 #include <fauxscope/specimen/spheroid/spheroid.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
-// Two settings follow from how nuclei pack, which no formula gives, so they are found by trial.
+// Some settings follow from how nuclei pack, which no formula gives, so they are found by trial.
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// A recipe for the middle of a stack's culture, small enough to be quick.
@@ -16,7 +17,8 @@ struct TrialCulture {
     SpheroidRecipe recipe;
     Vec3 origin_um;  ///< Where its first voxel is in the stack.
 
-    FAUXSCOPE_LAZY TrialCulture(SpheroidRecipe learned, const StackSurvey& stack)
+    FAUXSCOPE_LAZY TrialCulture(SpheroidRecipe learned, const StackSurvey& stack,
+                                double diameter_um)
         : recipe(std::move(learned)) {
         const Vec3& voxel_um = stack.grid.voxel_um;
         const Vec3 middle = stack.tissue.spread_in(stack.grid.bounds_um()).mean() / voxel_um;
@@ -32,7 +34,7 @@ struct TrialCulture {
         recipe.spheroid.centre =
             (stack.tissue.centre - origin_um - image.low) / (image.high - image.low);
         recipe.spheroid.glow = 0;
-        recipe.nuclei.diameter_um = stack.diameter_um;
+        recipe.nuclei.diameter_um = diameter_um;
         recipe.placement.density_per_pl = stack.density_per_pl;
     }
 
@@ -42,24 +44,77 @@ struct TrialCulture {
     }
 };
 
-/// Narrows the gap, then allows overlap, until the trial's density is reached with a little to
-/// spare. Random placement packs less tightly than cells that push each other.
-FAUXSCOPE_LAZY PlacementParams placement_that_fits(TrialCulture trial, const Executor& executor) {
+/// The diameter of what is left of each nucleus when the later ones have displaced it.
+FAUXSCOPE_LAZY std::vector<double> visible_diameters_um(const Scene& scene, const Bounds& window,
+                                                        double diameter_um) {
+    const Lattice lattice{Vec3::all(diameter_um / 6)};
+    const Box all = lattice.points_in(window.grown(Vec3::all(diameter_um)));
+    Volume<std::uint8_t> taken(all.shape());
+    const std::shared_ptr<const Frame> frame = scene.frame(0);
+    std::vector<double> diameters;
+    for (Index i = std::ssize(frame->objects); i-- > 0;) {
+        const Body& body = *frame->objects[i].body;
+        const Box box = lattice.points_in(body.bounds_um()) & all;
+        Volume<float> depth(box.shape());
+        for (Index z = box.begin.z; z < box.end.z; ++z)
+            body.inside({lattice, box.plane(z)}, 0, depth.view().plane(z - box.begin.z));
+        Index count = 0;
+        for_each_voxel(box, [&](const Index3& p) {
+            if (depth[p - box.begin] > 0) count += std::exchange(taken[p - all.begin], 1) == 0;
+        });
+        diameters.push_back(ball_diameter(count * lattice.step_um.product()));
+    }
+    return diameters;
+}
+
+/// How nuclei come to lie, on average.
+struct TrialPacking {
+    double diameter_um = 0;  ///< Below that asked for, since small nuclei fit more often.
+    double gap_um = 0;       ///< To the nearest neighbour.
+};
+
+/// Narrows the trial's gap, then allows overlap, until its density is reached every time. Random
+/// placement packs less tightly than cells that push each other.
+FAUXSCOPE_LAZY TrialPacking loosen_placement(TrialCulture& trial, const Vec3& extent_um,
+                                             const Executor& executor) {
     PlacementParams& placement = trial.recipe.placement;
     const double diameter_um = trial.recipe.nuclei.diameter_um;
-    placement.density_per_pl *= 1.05;
-    for (Index number = 0, placed = 0; number < 8 && placed < 300 && placement.overlap < 0.3;) {
-        const Scene scene = trial.scene(number, executor);
-        if (scene.notes.empty()) {
-            placed += scene.largest_id;
-            ++number;
+    const Bounds window = trial.recipe.image.bounds_um().grown(Vec3::all(2 * diameter_um));
+    std::vector<double> diameters, gaps;
+    while (gaps.size() < 8 && diameters.size() < 250) {
+        const Scene scene = trial.scene(std::ssize(gaps), executor);
+        if (scene.notes.empty() || placement.overlap > 0.25) {
+            const std::vector<double> more = visible_diameters_um(scene, window, diameter_um);
+            diameters.insert(diameters.end(), more.begin(), more.end());
+            std::vector<Vec3> centres;
+            for (const Object& object : scene.frame(0)->objects)
+                centres.push_back((object.body->bounds_um().low + object.body->bounds_um().high) *
+                                  0.5);
+            gaps.push_back(usual_gap_um(centres, extent_um));
         } else if (placement.gap_um > 0) {
-            placement.gap_um = std::max(0.85 * placement.gap_um - 0.04 * diameter_um, 0.0);
+            placement.gap_um = std::max(0.9 * placement.gap_um - 0.06 * diameter_um, 0.0);
         } else {
             placement.overlap += 0.02 + 0.2 * placement.overlap;
         }
     }
-    return placement;
+    return {diameters.empty() ? diameter_um : mean(diameters), mean(gaps)};
+}
+
+/// Sets the trial's gap, overlap and diameter so that its nuclei end up as large as it asked for,
+/// and as far apart as in the stack, or as near to that as will fit.
+FAUXSCOPE_LAZY void match_packing(TrialCulture& trial, const StackSurvey& stack,
+                                  const Executor& executor) {
+    const Vec3 extent_um = stack.extent * stack.grid.voxel_um;
+    double &gap_um = trial.recipe.placement.gap_um, &diameter_um = trial.recipe.nuclei.diameter_um;
+    trial.recipe.placement.overlap = 0;
+    gap_um = std::min(stack.gap_um, 100.0);
+    TrialPacking packing = loosen_placement(trial, extent_um, executor);
+    for (int round = 0; round < 4 && gap_um > 0 && packing.gap_um > stack.gap_um; ++round) {
+        gap_um = std::max(gap_um - (packing.gap_um - stack.gap_um), 0.0);
+        packing = loosen_placement(trial, extent_um, executor);
+    }
+    diameter_um *= std::clamp(diameter_um / packing.diameter_um, 0.95, 1.1);
+    loosen_placement(trial, extent_um, executor);
 }
 
 /// The glow that makes the dim parts of the culture as bright as in the stack. It is what the
@@ -91,7 +146,7 @@ FAUXSCOPE_LAZY double glow_between_nuclei(const TrialCulture& trial, const Stack
         mean_transmission += transmission;
     });
     if (seen.empty()) return 0;
-    const double missing = quantile(seen, 0.35) - quantile(explained, 0.35);
+    const double missing = quantile(seen, 0.2) - quantile(explained, 0.2);
     return std::max(missing, 0.0) * std::ssize(seen) / mean_transmission;
 }
 

@@ -79,7 +79,7 @@ FAUXSCOPE_LAZY std::vector<StoredNucleus> stored_nuclei(const Asset& learned) {
     return nuclei;
 }
 
-/// The distance to a surface without the steps of the mask's voxels, which holds as many of them.
+/// The distance to a surface without the steps of the mask's voxels, which keeps its volume.
 FAUXSCOPE_LAZY Volume<float> smooth_surface(const StoredNucleus& nucleus) {
     Volume<std::uint8_t> mask(nucleus.mask.shape());
     std::transform(nucleus.mask.values().begin(), nucleus.mask.values().end(),
@@ -87,8 +87,11 @@ FAUXSCOPE_LAZY Volume<float> smooth_surface(const StoredNucleus& nucleus) {
     const Volume<float> stepped = signed_distance(mask, nucleus.density.info().spacing_um);
     Volume<float> inside_um(mask.shape());
     gaussian_blur(stepped, inside_um, Vec3::all(0.6));
+    // Interpolation shaves a curved surface; at this offset it does so by its mean amount.
+    const Volume<float> between =
+        resample(inside_um, {}, {Vec3::all(1), Vec3::all(0.211)}, mask.shape());
     const auto level = static_cast<float>(
-        quantile(inside_um.values(), 1 - (stored_mask_voxels(nucleus) - 0.5) / (mask.size() - 1)));
+        quantile(between.values(), 1 - (stored_mask_voxels(nucleus) - 0.5) / (mask.size() - 1)));
     const Box inner = mask.box().grown(Index3::all(-1));
     bool any = false;
     for_each_voxel(mask.box(), [&](const Index3& p) {

@@ -33,6 +33,8 @@
 #include <fauxscope/io/tiff_description.hpp>
 #include <fauxscope/io/tiff_writer.hpp>
 #include <fauxscope/math/fft.hpp>
+#include <fauxscope/metrics/masks.hpp>
+#include <fauxscope/metrics/points.hpp>
 #include <fauxscope/pipeline/models.hpp>
 #include <fauxscope/pipeline/simulate.hpp>
 #include <fauxscope/pipeline/stages.hpp>

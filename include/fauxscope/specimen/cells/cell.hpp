@@ -71,6 +71,12 @@ inline double spread_factor(Rng& rng, double log_sd) {
     return math::exp(log_sd * std::clamp(rng.normal(), -3.0, 3.0));
 }
 
+/// exp(`v`), near enough for a texture, and never negative.
+FAUXSCOPE_INLINE simd::Floats lifted(const simd::Floats& v) {
+    const simd::Floats root = simd::max(1.0f + v * 0.5f, simd::Floats{});
+    return root * root;
+}
+
 /// Evenly in the disc of radius 1.
 inline Vec2 point_in_disc(Rng& rng) {
     for (;;) {

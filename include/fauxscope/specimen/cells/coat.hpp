@@ -59,11 +59,6 @@ private:
         return most;
     }
 
-    /// exp(`v`), near enough for a texture, and never negative.
-    static FAUXSCOPE_INLINE simd::Floats lifted(const simd::Floats& v) {
-        const simd::Floats root = simd::max(1.0f + v * 0.5f, simd::Floats{});
-        return root * root;
-    }
     /// Falls smoothly from 1 at 0 to 0 at 1.
     static FAUXSCOPE_INLINE simd::Floats fading(const simd::Floats& t) {
         const simd::Floats rest = simd::clamp(1.0f - t, 0, 1);

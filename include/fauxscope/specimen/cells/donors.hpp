@@ -2,9 +2,10 @@
 
 #include <vector>
 
+#include <fauxscope/imgproc/distance.hpp>
 #include <fauxscope/specimen/cells/library.hpp>
 #include <fauxscope/specimen/cells/survey.hpp>
-#include <fauxscope/specimen/learning/cut_out.hpp>
+#include <fauxscope/specimen/learning/denoise.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
@@ -15,14 +16,14 @@ struct DonorCut {
     const RegionStats* region = nullptr;
     Contour outline{};  ///< In the pixels of `light`.
     Volume<float> light{};
-    double brightness = 0, margin = 0;
+    double brightness = 0, margin = 0, contact = 0;
 };
 
 /// The mask's outline with `points` points, free of the pixels' steps and with the mask's area.
 /// Empty if that many points cannot follow it without crossing.
 FAUXSCOPE_LAZY Contour mask_outline(View<const std::uint8_t> mask, Index points) {
     const Contour steps = traced(largest_component(mask));
-    for (const Index passes : {2, 8, 32}) {
+    for (const Index passes : {6, 32}) {
         const Contour smooth = resampled(smoothed(steps, passes), points);
         const double lost = (area_of(steps) + 0.5 - area_of(smooth)) / perimeter_of(smooth);
         Contour outline = smooth;
@@ -32,39 +33,72 @@ FAUXSCOPE_LAZY Contour mask_outline(View<const std::uint8_t> mask, Index points)
     return {};
 }
 
-/// Takes the light that touching neighbours spill across the edge out of the mask. The new cell's
-/// own neighbours will add theirs.
-FAUXSCOPE_LAZY void remove_spill(CutOut& cut, const CellSurvey& survey, Label id,
-                                 const SmoothField& glow) {
-    Volume<float> spill(cut.box.shape());
-    bool any = false;
-    for_each_voxel(cut.box & survey.image.box(), [&](const Index3& p) {
-        const Label other = survey.objects.ids[p];
-        if (other == 0 || other == id) return;
-        const Vec3 at = (p.as<double>() - glow.lattice.origin_um) / glow.lattice.step_um;
-        spill[p - cut.box.begin] = std::max(survey.image[p] - interpolate(glow.values, at), 0.0f);
-        any = true;
-    });
-    if (!any) return;
-    gaussian_blur(spill, spill, {0, 1.1, 1.1}, Border::zero);
-    for (Index i = 0; i < spill.size(); ++i)
-        if (float& light = cut.light.values()[i]; cut.mask.values()[i] != 0)
-            light = std::max(light - spill.values()[i], light / 2);
+/// About how `light` looks through the microscope: a sharp core and a halo.
+FAUXSCOPE_LAZY Volume<float> with_halo(Volume<float> light, double edge_sigma, double halo_sigma) {
+    Volume<float> halo(light.shape());
+    gaussian_blur(light, halo, {0, halo_sigma, halo_sigma}, Border::zero);
+    gaussian_blur(light, light, {0, edge_sigma, edge_sigma}, Border::zero);
+    add_scaled(light, halo, 0.15f);
+    return light;
 }
 
+/// Leaves each pixel of `light`, which covers `box` of the survey, the share that is due to the
+/// cell rather than to its neighbours. A new cell's own neighbours will add theirs. Unlike a fitted
+/// halo, this keeps the faint margins and processes that the label left out.
+FAUXSCOPE_LAZY void keep_own_light(Volume<float>& light, const Box& box, const CellSurvey& survey,
+                                   Label id, double margin) {
+    Volume<float> own(light.shape()), others(light.shape());
+    for_each_voxel(light.box(), [&](const Index3& p) {
+        const Label at = survey.objects.ids[p + box.begin];
+        if (at != 0 || survey.strays[p + box.begin] != 0)
+            (at == id ? own : others)[p] =
+                std::max(light[p], static_cast<float>(0.05 * survey.brightness));
+    });
+    own = with_halo(std::move(own), survey.edge_sigma, margin / 3);
+    others = with_halo(std::move(others), survey.edge_sigma, margin / 3);
+    map_voxels(
+        light.view(),
+        [](auto all, auto mine, auto theirs) {
+            return all * (mine + 1e-20f) / (mine + theirs + 1e-20f);
+        },
+        light.view(), own.view(), others.view());
+}
+
+/// Cuts the cell out without noise, background or neighbours. Its light fades across a margin, and
+/// ends in two dark pixels, which is where `cubic_at` stops.
 FAUXSCOPE_LAZY void cut_donor(DonorCut& donor, const CellSurvey& survey, const SmoothField& glow,
                               const CameraParams& camera, Index points) {
-    const auto margin = static_cast<Index>(std::clamp(0.4 * survey.diameter, 6.0, 24.0));
-    CutOut cut =
-        cut_out(survey.image, survey.objects.ids, *donor.region, {0, margin, margin}, camera, glow);
-    remove_spill(cut, survey, donor.region->id, glow);
-    // The texture ends in two dark pixels, which is where `cubic_at` stops.
-    const Box padded = cut.light.box().grown({0, 2, 2});
-    donor.light.reset(padded.shape());
-    donor.light.view().crop(cut.light.box().from(padded.begin)).assign(cut.light);
-    donor.outline = moved(mask_outline(cut.mask, points), {0, 1}, {2, 2});
-    donor.brightness = cut.brightness;
+    const RegionStats& region = *donor.region;
+    const auto margin = static_cast<Index>(std::clamp(0.45 * survey.diameter, 6.0, 32.0));
+    const Box box = region.box.grown({0, margin + 2, margin + 2}), seen = box & survey.image.box();
     donor.margin = static_cast<double>(margin);
+    const LabelBorder border = label_border(survey, region);
+    donor.contact = border.shared / border.sides;
+    Volume<float> light = without_noise(survey.image.crop(seen), camera);
+    add_scaled(
+        light,
+        resample(glow.values, glow.lattice, {Vec3::all(1), seen.begin.as<double>()}, seen.shape()),
+        -1);
+    keep_own_light(light, seen, survey, region.id, donor.margin);
+
+    Volume<std::uint8_t> mask(box.shape());
+    for_each_voxel(region.box, [&](const Index3& p) {
+        mask[p - box.begin] = survey.objects.ids[p] == region.id;
+    });
+    donor.outline = mask_outline(mask, points);
+    donor.light = signed_distance(mask, Vec3::all(1));
+    for_each_voxel(box, [&](const Index3& p) {
+        // Past the image's border, the light falls away from its last value.
+        const Index3 last{0, std::clamp(p.y, seen.begin.y, seen.end.y - 1),
+                          std::clamp(p.x, seen.begin.x, seen.end.x - 1)};
+        const double past = static_cast<double>(std::abs(p.y - last.y) + std::abs(p.x - last.x));
+        float& value = donor.light[p - box.begin];
+        const double left = std::clamp(1.7 * (1 + value / donor.margin), 0.0, 1.0);
+        value = static_cast<float>(light[last - seen.begin] / (1 + past) * left * left *
+                                   (3 - 2 * left));
+        if (mask[p - box.begin] != 0)
+            donor.brightness += value / static_cast<double>(region.voxels);
+    });
 }
 
 /// The donor's outline as the shape models take it.
@@ -121,6 +155,7 @@ FAUXSCOPE_LAZY Arrays donor_arrays(const std::vector<DonorCut>& donors,
                                 static_cast<double>(sample.group),
                                 diameter,
                                 donor.brightness / unit,
+                                donor.contact,
                                 donor.margin * pixel_um.x,
                                 centre.y,
                                 centre.x,

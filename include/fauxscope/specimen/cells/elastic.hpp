@@ -6,6 +6,7 @@
 #include <fauxscope/imgproc/resample.hpp>
 #include <fauxscope/imgproc/smooth_field.hpp>
 #include <fauxscope/math/linear.hpp>
+#include <fauxscope/math/noise.hpp>
 #include <fauxscope/specimen/cells/cell.hpp>
 #include <fauxscope/specimen/cells/parameters.hpp>
 
@@ -114,21 +115,23 @@ FAUXSCOPE_LAZY SmoothField elastic_map(const Contour& outline, const Bounds& bou
     return map;
 }
 
-/// The Catmull-Rom value of a plane with no gaps between its rows, which keeps more fine texture
-/// than a linear one. Points outside move to the second pixel from the border.
+/// The bicubic value of a plane with no gaps between its rows. A `softness` of 0 gives
+/// Catmull-Rom's spline and 1 the B-spline; below 0 it sharpens (Mitchell and Netravali 1988).
+/// Points outside move to the second pixel from the border.
 FAUXSCOPE_INLINE simd::Floats cubic_at(View<const float> plane, const simd::Floats& y,
-                                       const simd::Floats& x) {
+                                       const simd::Floats& x, float softness) {
     using simd::Floats, simd::Ints;
     const auto width = static_cast<std::int32_t>(plane.shape().x);
     const Floats py = simd::clamp(y, 1, static_cast<float>(plane.shape().y - 3));
     const Floats px = simd::clamp(x, 1, static_cast<float>(width - 3));
     const Ints row = simd::convert<Ints>(py), column = simd::convert<Ints>(px);
     const Ints first = (row - 1) * width + column - 1;
-    const auto spline = [](const Floats& t, const auto& at) {
-        const Floats a = at(0), b = at(1), c = at(2), d = at(3);
-        return b + 0.5f * t *
-                       (c - a +
-                        t * (2.0f * a - 5.0f * b + 4.0f * c - d + t * (3.0f * (b - c) + d - a)));
+    // A line between the middle two values, bent by the second differences at each of them.
+    const auto spline = [softness](const Floats& t, const auto& at) {
+        const Floats a = at(0), b = at(1), c = at(2), d = at(3), s = 1.0f - t;
+        const Floats bow = (0.5f - 0.5f * softness) * s * t;
+        return b * s + c * t + (a + c - 2.0f * b) * s * (softness / 6 * s * s - bow) +
+               (b + d - 2.0f * c) * t * (softness / 6 * t * t - bow);
     };
     return spline(py - simd::convert<Floats>(row), [&](Index i) {
         return spline(px - simd::convert<Floats>(column),
@@ -136,22 +139,30 @@ FAUXSCOPE_INLINE simd::Floats cubic_at(View<const float> plane, const simd::Floa
     });
 }
 
+/// A real cell's light, and how one new cell changes it.
+struct Dress {
+    std::shared_ptr<const Arrays> owner;  ///< Keeps `texture` alive.
+    View<const float> texture;
+    double skirt_um = 0;  ///< How far the light reaches past the new outline.
+    float brightness = 1, softness = 0;
+    FractalNoise patches{};  ///< Brighten and dim it in places, by `patchiness`.
+    float patchiness = 0;
+};
+
 /// A new outline that wears a real cell's light.
 class DressedCell : public OutlinedBody {
 public:
-    /// `texture` is an array of `arrays`, and `source` its outline, point for point with `outline`.
-    DressedCell(const Vec2& centre, const Contour& outline, double skirt_um,
-                std::shared_ptr<const Arrays> arrays, View<const float> texture,
-                const Contour& source, double brightness, const CellVariationParams& weights)
-        : OutlinedBody(centre, {outline}, skirt_um),
-          arrays_(std::move(arrays)),
-          texture_(texture),
-          map_(elastic_map(moved(outline, {0, 1}, centre), bounds_um(), source, texture, weights)),
-          own_(bounds_of(outline).grown({0, skirt_um, skirt_um})),
-          per_fade_(static_cast<float>(3 / skirt_um)),
-          brightness_(static_cast<float>(brightness)) {}
+    /// `source` is the outline in the texture, point for point with `outline`.
+    DressedCell(const Vec2& centre, const Contour& outline, const Contour& source, Dress dress,
+                const CellVariationParams& weights)
+        : OutlinedBody(centre, {outline}, dress.skirt_um),
+          dress_(std::move(dress)),
+          map_(elastic_map(moved(outline, {0, 1}, centre), bounds_um(), source, dress_.texture,
+                           weights)),
+          own_(bounds_of(outline).grown(Vec3::all(dress_.skirt_um))) {}
 
     void deposit(const Patch& patch, std::span<const View<float>> dyes) const override {
+        using simd::Floats;
         const Sheet sheet = sheet_of(patch);
         Volume<float> from({2, sheet.shape().y, sheet.shape().x});
         FieldSampler sampler(map_, patch.lattice, patch.box);
@@ -159,36 +170,33 @@ public:
             sampler.combine(static_cast<double>(axis), from.view().plane(axis),
                             [](auto, auto pixel) { return pixel; });
         // A stretched halo might reach past the bounds, where it would end in a seam.
-        const auto fade = [&](const simd::Floats& p, double low, double high) {
+        const auto per_fade = static_cast<float>(3 / dress_.skirt_um);
+        const auto fade = [per_fade](const Floats& p, double low, double high) {
             return simd::clamp(
-                simd::min(p - static_cast<float>(low), static_cast<float>(high) - p) * per_fade_, 0,
+                simd::min(p - static_cast<float>(low), static_cast<float>(high) - p) * per_fade, 0,
                 1);
         };
         for (Index row = 0; row < sheet.shape().y; ++row) {
-            const simd::Floats level =
-                fade(simd::splat(static_cast<float>(sheet.y(row))), own_.low.y, own_.high.y) *
-                brightness_;
+            const Floats y = simd::splat(static_cast<float>(sheet.y(row)));
+            const Floats level = fade(y, own_.low.y, own_.high.y) * dress_.brightness;
             for (Index column = 0; column < sheet.shape().x; column += simd::lanes) {
                 const Index left = sheet.shape().x - column;
-                const simd::Floats light =
-                    cubic_at(texture_, simd::load(&from(0, row, column), left),
-                             simd::load(&from(1, row, column), left));
+                const Floats x = sheet.x(column);
+                const Floats light =
+                    cubic_at(dress_.texture, simd::load(&from(0, row, column), left),
+                             simd::load(&from(1, row, column), left), dress_.softness);
+                const Floats gain = lifted(dress_.patches(y, x) * dress_.patchiness) * level *
+                                    fade(x, own_.low.x, own_.high.x);
                 float* at = &dyes[0](0, row, column);
-                simd::store(
-                    at,
-                    simd::load(at, left) + simd::max(light, simd::Floats{}) * level *
-                                               fade(sheet.x(column), own_.low.x, own_.high.x),
-                    left);
+                simd::store(at, simd::load(at, left) + simd::max(light, Floats{}) * gain, left);
             }
         }
     }
 
 private:
-    std::shared_ptr<const Arrays> arrays_;
-    View<const float> texture_;
+    Dress dress_;
     SmoothField map_;
     Bounds own_;
-    float per_fade_, brightness_;
 };
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA

@@ -65,7 +65,7 @@ FAUXSCOPE_LAZY std::vector<double> placement_misfits(const CellSurvey& survey, R
     std::vector<double> misfits(tried_cluster_sizes.size() * tried_gaps.size());
     if (real.size() < 4) return misfits;
     const std::vector<double> wanted = spacing_of(real);
-    const Index repeats = ceil_div(60, std::ssize(real));
+    const Index repeats = ceil_div(180, std::ssize(real));
     for (std::size_t i = 0; i < misfits.size(); ++i) {
         params.cluster_size = tried_cluster_sizes[i / tried_gaps.size()];
         params.gap = tried_gaps[i % tried_gaps.size()];
@@ -84,7 +84,7 @@ FAUXSCOPE_LAZY std::vector<double> placement_misfits(const CellSurvey& survey, R
 }
 
 /// The cluster size (y) and gap (x) of each of a few of the surveys, found by placing the recipe's
-/// learned cells. One picture says little, so the misfit of all counts as much as its own.
+/// learned cells. One picture says little, so the misfit of all counts twice as much as its own.
 FAUXSCOPE_LAZY Contour fit_clustering(const CellsRecipe& recipe,
                                       const std::vector<CellSurvey>& surveys,
                                       const Executor& executor) {
@@ -97,7 +97,8 @@ FAUXSCOPE_LAZY Contour fit_clustering(const CellsRecipe& recipe,
     Contour best;
     for (std::vector<double> own : misfits) {
         for (const std::vector<double>& other : misfits)
-            for (std::size_t k = 0; k < own.size(); ++k) own[k] += other[k] / std::ssize(misfits);
+            for (std::size_t k = 0; k < own.size(); ++k)
+                own[k] += 2 * other[k] / std::ssize(misfits);
         const std::size_t k = std::min_element(own.begin(), own.end()) - own.begin();
         best.push_back(
             {tried_cluster_sizes[k / tried_gaps.size()], tried_gaps[k % tried_gaps.size()]});

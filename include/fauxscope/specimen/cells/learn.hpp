@@ -83,6 +83,15 @@ FAUXSCOPE_LAZY void learn_cell_grid(ImageParams& image, std::vector<CellSurvey>&
     }
 }
 
+/// The survey's number that `measure` gives, for each.
+template <class Measure>
+std::vector<double> over_surveys(const std::vector<CellSurvey>& surveys, const Measure& measure) {
+    std::vector<double> values;
+    values.reserve(surveys.size());
+    for (const CellSurvey& survey : surveys) values.push_back(measure(survey));
+    return values;
+}
+
 /// The index into `haze_widths` that leaves the least mottle.
 FAUXSCOPE_LAZY Index best_haze_width(const std::vector<CellSurvey>& surveys) {
     std::array<double, haze_widths.size()> misfits{};
@@ -90,6 +99,29 @@ FAUXSCOPE_LAZY Index best_haze_width(const std::vector<CellSurvey>& surveys) {
         for (std::size_t k = 0; k < misfits.size(); ++k)
             misfits[k] += survey.glows[k].mottle / (survey.glows[0].mottle + 1e-30);
     return std::min_element(misfits.begin(), misfits.end()) - misfits.begin();
+}
+
+/// The camera of the pictures that are about as noisy as the middle one. Any others are from
+/// another camera or setting, and would spoil the fit.
+FAUXSCOPE_LAZY CameraParams fit_common_camera(const std::vector<CellSurvey>& surveys,
+                                              PixelType type) {
+    std::vector<double> noises = over_surveys(surveys, [](auto& s) { return s.noise; });
+    std::sort(noises.begin(), noises.end());
+    const double middle = noises[noises.size() / 2];
+    std::vector<View<const float>> views;
+    for (const CellSurvey& survey : surveys)
+        if (Interval{middle / 2, middle * 2}.contains(survey.noise)) views.push_back(survey.image);
+    return fit_camera(views, type);
+}
+
+/// `camera`, with the read noise that it takes to be as noisy as the survey at its background's
+/// `level`, if it is far from that.
+inline CameraParams camera_for(const CellSurvey& survey, double level, CameraParams camera) {
+    const double expected = noise_variance(camera, level), read = camera.gain * camera.read_noise_e;
+    if (survey.noise > 0 && !Interval{expected / 3, expected * 2}.contains(survey.noise))
+        camera.read_noise_e =
+            std::sqrt(std::max(read * read + survey.noise - expected, 0.0)) / camera.gain;
+    return camera;
 }
 
 /// Cuts out whole cells, evenly over each survey and as many as the limits allow.
@@ -112,7 +144,8 @@ FAUXSCOPE_LAZY std::vector<DonorCut> cut_donors(const std::vector<CellSurvey>& s
     const auto points = static_cast<Index>(std::clamp(quantile(sides, 0.9), 32.0, 256.0));
     executor.for_each(std::ssize(donors), [&](Index i) {
         const CellSurvey& survey = surveys[donors[i].survey];
-        cut_donor(donors[i], survey, survey.glows[haze].field, camera, points);
+        const GlowFit& glow = survey.glows[haze];
+        cut_donor(donors[i], survey, glow.field, camera_for(survey, glow.level, camera), points);
     });
     return donors;
 }
@@ -157,19 +190,11 @@ FAUXSCOPE_LAZY void learn_range(const Settings& settings, std::string_view key,
                                 std::vector<double> values) {
     const Interval allowed = settings.find(key).field.range;
     for (double& value : values) value = std::clamp(value, allowed.low, allowed.high);
-    const double trim = values.size() > 4 ? 0.1 : 0;
+    // Values between the ends are drawn evenly, so an outlier must not be an end.
+    const double trim = values.size() > 4 ? 0.15 : 0;
     const Interval range{quantile(values, trim), quantile(values, 1 - trim)};
     settings.set(key, median(values));
     if (range.low < range.high) settings.set_range(key, range);
-}
-
-/// The survey's number that `measure` gives, for each.
-template <class Measure>
-std::vector<double> over_surveys(const std::vector<CellSurvey>& surveys, const Measure& measure) {
-    std::vector<double> values;
-    values.reserve(surveys.size());
-    for (const CellSurvey& survey : surveys) values.push_back(measure(survey));
-    return values;
 }
 
 /// `unit` is a typical cell's brightness in counts, without its haze.
@@ -190,7 +215,9 @@ FAUXSCOPE_LAZY void learn_cell_light(CellsRecipe& recipe, const std::vector<Cell
     typical("haze.lateral_um", {haze_widths[width] * diameter});
     typical("channels.0.photons_per_s", {full / counts_per_photon_rate(recipe.camera)});
     typical("placement.depth_um", {0.15 * diameter});
-    typical("background.mottle_um", {2 * diameter});
+    typical("background.mottle_um", over_surveys(surveys, [&](auto& s) {
+                return std::max(s.glows[width].mottle_width, 1.0) * diameter;
+            }));
     const auto glow = [&](const CellSurvey& s) {
         return std::max(s.glows[width].level - recipe.camera.offset, 1e-9 * full);
     };
@@ -200,6 +227,9 @@ FAUXSCOPE_LAZY void learn_cell_light(CellsRecipe& recipe, const std::vector<Cell
             over_surveys(surveys, [&](auto& s) { return s.glows[width].falloff / glow(s); }));
     typical("background.mottle",
             over_surveys(surveys, [&](auto& s) { return s.glows[width].mottle / glow(s); }));
+    const CameraParams camera = recipe.camera;
+    learn("camera.read_noise_e",
+          [&](auto& s) { return camera_for(s, s.glows[width].level, camera).read_noise_e; });
     recipe.background.shading = 0;  // The donors have theirs already.
     learn("background.debris_per_mm2", [](auto& s) {
         return 1e6 * std::ssize(s.speck_radii) / (s.image.size() * s.pixel_um.product());
@@ -211,6 +241,20 @@ FAUXSCOPE_LAZY void learn_cell_light(CellsRecipe& recipe, const std::vector<Cell
     }
     typical("background.debris_um", radii);
     typical("background.debris_level", heights);
+}
+
+/// A sample takes after one picture. These ranges fill in what lies between and beside a few.
+FAUXSCOPE_LAZY void learn_cell_variation(CellsRecipe& recipe,
+                                         const std::vector<CellSurvey>& surveys) {
+    const auto vary = [&](std::string_view key, double most,
+                          const std::vector<double>& logarithms) {
+        const double reach = std::min(most, 1.2 * std::sqrt(variance(logarithms)));
+        learn_range(Settings(recipe), key, {math::exp(-reach), 1, math::exp(reach)});
+    };
+    vary("variation.brightness", 0.25,
+         over_surveys(surveys, [](auto& s) { return math::log(s.brightness); }));
+    vary("variation.scale", 0.04,
+         over_surveys(surveys, [](auto& s) { return math::log(s.diameter); }));
 }
 
 FAUXSCOPE_LAZY void learn_cell_placement(CellsRecipe& recipe,
@@ -283,9 +327,7 @@ FAUXSCOPE_LAZY LearnReport learn(CellsRecipe& recipe, std::span<const LabelledIm
     detail::learn_cell_grid(taught.image, surveys, report);
     executor.report("measuring the images", 0);
     executor.for_each(std::ssize(surveys), [&](Index i) { detail::survey_cells(surveys[i]); });
-    std::vector<View<const float>> views;
-    for (const detail::CellSurvey& survey : surveys) views.push_back(survey.image);
-    taught.camera = fit_camera(views, detail::common_type(images, report));
+    taught.camera = detail::fit_common_camera(surveys, detail::common_type(images, report));
 
     executor.report("cutting out cells", 0.4);
     const Index haze = detail::best_haze_width(surveys);
@@ -301,6 +343,7 @@ FAUXSCOPE_LAZY LearnReport learn(CellsRecipe& recipe, std::span<const LabelledIm
     taught.sampling.detail_um = taught.image.voxel_um;
     taught.channels[0].dye = "learned";
     detail::learn_cell_light(taught, surveys, haze, unit);
+    detail::learn_cell_variation(taught, surveys);
 
     executor.report("fitting the placement", 0.8);
     detail::learn_cell_placement(taught, surveys, executor);

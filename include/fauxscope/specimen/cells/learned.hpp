@@ -73,11 +73,22 @@ public:
             p = Vec2{(cell.mirrored ? -p.y : p.y) / pixel_um.y, p.x / pixel_um.x} +
                 library_.get_pair(cell.donor, DonorColumn::centre_y);
         Rng rng(stream);
-        const double brightness =
-            donors_[cell.donor].gain * spread_factor(rng, params_.brightness_spread);
-        return {.body = std::make_shared<DressedCell>(
-                    cell.centre, outline, library_.get(cell.donor, DonorColumn::margin_um) * growth,
-                    library_.asset().arrays, light.view(), source, brightness, params_),
+        const double swelling = params_.edge_px * std::clamp(rng.normal(), -2.0, 2.0);
+        const Vec2 slip = point_in_disc(rng) * params_.edge_px;
+        Contour tied = source;
+        for (std::size_t i = 0; i < tied.size(); ++i)
+            tied[i] = source[i] + slip + outward_at(source, i) * swelling;
+        // Turning a texture by fractions of a pixel softens it, so on the whole it is sharpened.
+        Dress dress{library_.asset().arrays,
+                    light.view(),
+                    library_.get(cell.donor, DonorColumn::margin_um) * growth,
+                    static_cast<float>(donors_[cell.donor].gain *
+                                       spread_factor(rng, params_.brightness_spread)),
+                    static_cast<float>(params_.sharpness_spread * rng.uniform(-1.7, 1.7) - 0.12),
+                    FractalNoise(stream.named("patches"), 0.7 * diameter_for(area_of(outline))),
+                    static_cast<float>(params_.patchiness * rng.uniform(0, 2))};
+        return {.body = std::make_shared<DressedCell>(cell.centre, outline, tied, std::move(dress),
+                                                      params_),
                 .values = {static_cast<double>(cell.donor)}};
     }
 
@@ -130,8 +141,11 @@ private:
             donor.weight =
                 1e-12 +
                 (&look == &own ? 1 : 0.4 * math::exp(-(size * size + light * light) / (2 * doubt)));
+            // A side that a neighbour flattened looks cut off where the new cell has none.
+            const double pressed = library_.get(i, DonorColumn::contact) / 0.2;
+            donor.weight /= 1 + pressed * pressed * pressed * pressed;
             donor.running_weight = sum += donor.weight;
-            donor.gain = math::exp(own.log_brightness - look.log_brightness);
+            donor.gain = params_.brightness * math::exp(own.log_brightness - look.log_brightness);
             mean_area_ += donor.weight * std::numbers::pi / 4 * math::exp(2 * donor.log_size);
         }
         mean_area_ /= sum;

@@ -18,6 +18,7 @@ enum class DonorColumn {
     group,
     diameter_um,
     brightness,
+    contact,    ///< The share of its border that other cells pressed on.
     margin_um,  ///< How far its halo reaches.
     centre_y,   ///< In its texture's pixels.
     centre_x,

@@ -257,10 +257,14 @@ struct CellBackgroundParams {
 };
 
 struct CellVariationParams {
-    double novelty = 0.4;
+    double novelty = 0.5;
     double least_size = 0.8;
     double scale = 1;
+    double brightness = 1;
     double brightness_spread = 0.05;
+    double patchiness = 0.03;
+    double sharpness_spread = 0.2;
+    double edge_px = 0.1;
     double fixation = 30;
     double border = 1;
     double bulk = 1;
@@ -279,11 +283,30 @@ struct CellVariationParams {
                                     "of the smallest in its group."});
         visit(&P::scale,
               Field{"scale", "", {0.1, 10}, "Factor on the size of every learned cell."});
+        visit(
+            &P::brightness,
+            Field{"brightness", "", {0, 1000}, "Factor on the brightness of every learned cell."});
         visit(&P::brightness_spread,
               Field{"brightness_spread",
                     "",
                     {0, 1},
                     "Standard deviation of the logarithm of the factor on a donor's brightness."});
+        visit(&P::patchiness,
+              Field{"patchiness",
+                    "",
+                    {0, 0.5},
+                    "Contrast of the broad patches in which a donor is brightened or dimmed."});
+        visit(&P::sharpness_spread,
+              Field{"sharpness_spread",
+                    "",
+                    {0, 0.6},
+                    "How much a donor's finest detail is sharpened or softened."});
+        visit(
+            &P::edge_px,
+            Field{"edge_px",
+                  "pixels",
+                  {0, 2},
+                  "Standard deviation of the shift of a donor's visible edge against its label."});
         visit(&P::fixation,
               Field{"fixation",
                     "",

@@ -16,6 +16,7 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 /// The light between the cells, as a smooth surface plus the cells' haze.
 struct GlowFit {
     double level = 0, slope = 0, falloff = 0, mottle = 0;  ///< In counts.
+    double mottle_width = 0;                               ///< In the survey's diameters.
     double haze = 0;  ///< The light of the haze, for each of a cell's own.
     SmoothField field{};
 };
@@ -26,11 +27,14 @@ struct CellSurvey {
     Vec3 pixel_um;
     LabelledObjects objects;
     double diameter = 0, brightness = 0;  ///< Of a typical cell, above the background.
+    double edge_sigma = 1;
+    double noise = 0;  ///< The variance of the background from pixel to pixel.
     Background background{};
     std::vector<GlowFit> glows{};  ///< For each of `haze_widths`.
 
     double confluence = 0;
     Index unlabelled = 0;
+    Volume<std::uint8_t> strays{};   ///< 1 on cells with no label.
     Contour centres{};               ///< Of all cells, labelled or not, in µm.
     double touching = 0;             ///< The share of labels that touch another.
     std::vector<double> jaccards{};  ///< Of the overlaps that would press into their contacts.
@@ -85,9 +89,22 @@ FAUXSCOPE_LAZY GlowFit fit_glow(const SmoothField& seen, const Volume<float>& op
     gaussian_blur(known, known, {0, 2, 2});
     map_voxels(
         rest.view(), [](auto r, auto k) { return r / (k + 0.1f); }, rest.view(), known.view());
-    return {weights[0], length(Vec2{weights[1], weights[2]}) * std::numbers::sqrt2,
-            weights[3], robust_sd(rest.values()),
-            weights[4], std::move(glow.field)};
+    add_scaled(glow.field.values, rest, 1);
+    // The mottle's width follows from how much it changes over one diameter, which is six squares.
+    std::vector<float> steps{0};
+    for_each_voxel(open.box(), [&](const Index3& p) {
+        for (const Index3 q : {p - Index3{0, 6, 0}, p - Index3{0, 0, 6}})
+            if (open.box().contains(q) && known[p] > 0.5f && known[q] > 0.5f)
+                steps.push_back(rest[p] - rest[q]);
+    });
+    const double mottle = robust_sd(rest.values());
+    return {weights[0],
+            length(Vec2{weights[1], weights[2]}) * std::numbers::sqrt2,
+            weights[3],
+            mottle,
+            3.5 * mottle / (robust_sd(steps) + 1e-30),
+            weights[4],
+            std::move(glow.field)};
 }
 
 FAUXSCOPE_LAZY void survey_glow(CellSurvey& survey, Volume<float> light) {
@@ -128,8 +145,15 @@ FAUXSCOPE_LAZY void survey_strays(CellSurvey& survey, Volume<float> light) {
         bright.values()[i] = value > std::max(least, 0.35 * survey.brightness);
         faint.values()[i] = value > least || labelled.values()[i] != 0;
     }
-    for (const RegionStats& stray :
-         measure_regions(connected_components(opening(bright, {0, radius / 3, radius / 3})))) {
+    survey.strays = opening(bright, {0, radius / 3, radius / 3});
+    const Volume<Label> strays = connected_components(survey.strays);
+    for (const RegionStats& stray : measure_regions(strays)) {
+        if (stray.voxels < 0.2 * cell_area &&
+            !stray.touches_border) {  // A part that a label left out.
+            for_each_voxel(stray.box,
+                           [&](const Index3& p) { survey.strays[p] &= strays[p] != stray.id; });
+            continue;
+        }
         area += stray.voxels;
         survey.unlabelled += std::max<Index>(static_cast<Index>(stray.voxels / cell_area + 0.5), 1);
         const Vec3 centre = stray.centroid * survey.pixel_um;
@@ -153,32 +177,57 @@ FAUXSCOPE_LAZY void survey_strays(CellSurvey& survey, Volume<float> light) {
     }
 }
 
-/// Labels cannot overlap, so the overlap is that of two discs whose common chord is as long as the
-/// border that a cell shares.
-FAUXSCOPE_LAZY void survey_contacts(CellSurvey& survey) {
+/// What lies across the sides of a label's pixels.
+struct LabelBorder {
+    double sides = 0, shared = 0;  ///< All of them, and those that meet another label.
+    double neighbours = 0;
+    double drop =
+        0;  ///< The sum, over the free sides, of the light lost from one pixel to the next.
+};
+
+FAUXSCOPE_LAZY LabelBorder label_border(const CellSurvey& survey, const RegionStats& cell) {
     const View<const Label> ids = survey.objects.ids;
-    for (const RegionStats& cell : survey.objects.whole) {
-        double sides = 0;
-        std::vector<Label> neighbours;
-        for_each_voxel(cell.box, [&](const Index3& p) {
-            if (ids[p] != cell.id) return;
-            for (const Index3 step : {Index3{0, 0, 1}, {0, 0, -1}, {0, 1, 0}, {0, -1, 0}}) {
-                // People often leave a line of one pixel between labels that touch.
-                const Index3 q = ids[p + step] == 0 && ids.box().contains(p + step * 2)
-                                     ? p + step * 2
-                                     : p + step;
-                if (ids[q] == 0 || ids[q] == cell.id) continue;
-                ++sides;
-                if (std::find(neighbours.begin(), neighbours.end(), ids[q]) == neighbours.end())
-                    neighbours.push_back(ids[q]);
+    LabelBorder border;
+    std::vector<Label> met;
+    for_each_voxel(cell.box, [&](const Index3& p) {
+        if (ids[p] != cell.id) return;
+        for (const Index3 step : {Index3{0, 0, 1}, {0, 0, -1}, {0, 1, 0}, {0, -1, 0}}) {
+            Label other = ids[p + step];
+            if (other == cell.id) continue;
+            ++border.sides;
+            // People often leave a line of one pixel between labels that touch.
+            if (other == 0 && ids.box().contains(p + step * 2)) other = ids[p + step * 2];
+            if (other == 0 || other == cell.id) {
+                border.drop += (survey.image[p - step] - survey.image[p + step]) / 2;
+                continue;
             }
-        });
-        if (neighbours.empty()) continue;
+            ++border.shared;
+            if (std::find(met.begin(), met.end(), other) == met.end()) met.push_back(other);
+        }
+    });
+    border.neighbours = static_cast<double>(met.size());
+    return border;
+}
+
+/// Labels cannot overlap, so the overlap is that of two discs whose common chord is as long as the
+/// border that a cell shares, less the two pixels that even a graze gives.
+FAUXSCOPE_LAZY void survey_borders(CellSurvey& survey) {
+    double free_sides = 0, drop = 0;
+    for (const RegionStats& cell : survey.objects.whole) {
+        const LabelBorder border = label_border(survey, cell);
+        free_sides += border.sides - border.shared;
+        drop += border.drop;
+        if (border.shared == 0) continue;
         survey.touching += 1.0 / std::ssize(survey.objects.whole);
-        const double chord = sides * std::numbers::pi / 4 / std::ssize(neighbours) /
-                             (diameter_for(static_cast<double>(cell.voxels)) / 2);
+        const double chord =
+            std::max(border.shared * std::numbers::pi / 4 / border.neighbours - 2, 0.0) /
+            (diameter_for(static_cast<double>(cell.voxels)) / 2);
         survey.jaccards.push_back(chord * chord * chord / (12 * std::numbers::pi));
     }
+    // A step blurred by σ falls by 0.4 / σ of its height in a pixel; rims are dimmer than cores.
+    if (drop > 0)
+        survey.edge_sigma = std::max(
+            std::min(0.25 * survey.brightness * free_sides / drop, survey.diameter / 6), 1.0);
 }
 
 /// Fills in a survey that has its objects, at least one of them whole.
@@ -191,8 +240,14 @@ FAUXSCOPE_LAZY void survey_cells(CellSurvey& survey) {
         find_background(survey.image, survey.objects.ids, {0, survey.diameter, survey.diameter});
     const Volume<float> light = above_background(survey);
     std::vector<float> inside;
-    for (Index i = 0; i < light.size(); ++i)
+    const auto hidden = survey.background.foreground.values();
+    double pairs = 0;
+    for (Index i = 0; i < light.size(); ++i) {
         if (survey.objects.ids.values()[i] != 0) inside.push_back(light.values()[i]);
+        if (i < 2 || (hidden[i] | hidden[i - 2]) != 0) continue;
+        const double step = light.values()[i] - light.values()[i - 2];
+        survey.noise += (step * step / 2 - survey.noise) / ++pairs;
+    }
     survey.brightness = median(inside);
     for (const auto* cells : {&survey.objects.whole, &survey.objects.cut})
         for (const RegionStats& cell : *cells)
@@ -200,7 +255,7 @@ FAUXSCOPE_LAZY void survey_cells(CellSurvey& survey) {
                 {cell.centroid.y * survey.pixel_um.y, cell.centroid.x * survey.pixel_um.x});
     survey_glow(survey, light);
     survey_strays(survey, light);
-    survey_contacts(survey);
+    survey_borders(survey);
 }
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA

@@ -8,7 +8,7 @@
 namespace cli {
 
 struct SimulateOptions {
-    std::string model, preset, learned, config, shape, seed, count, out;
+    std::string model, preset, learned, config, shape, seed, count, out, background, channel;
     std::string labels, density, spacing_um;
     std::string shard = "0/1", threads = "0";
     std::vector<std::string> settings, write;

@@ -67,6 +67,9 @@ void add_simulate(CLI::App& app) {
     add(command, "--set", "KEY=VALUE", options.settings,
         "Then set a key of `fauxscope params`; repeatable.\nKEY=LOW..HIGH draws for each sample");
     add(command, "--shape", "[Zx]YxX", options.shape, "Size of the image in voxels");
+    add(command, "--background", "FILE", options.background,
+        "spots: a real image, stack or movie to put them on");
+    add(command, "--channel", "N", options.channel, "Its channel, counted from 0");
     add(command, "--seed", "N", options.seed, "Random seed (default: the config's, or 0)");
     add(command, "--count", "N", options.count, "Number of samples (default: the config's, or 1)");
     add(command, "--write", "clean,dyes", options.write,

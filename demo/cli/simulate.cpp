@@ -23,13 +23,14 @@ std::string summary(const fauxscope::DatasetReport& report, const std::string& f
 void simulate(const SimulateOptions& options) {
     const fauxscope::Shard shard = fauxscope::parse_shard(options.shard);
     std::vector<std::string> notes;
-    fauxscope::Dataset dataset =
-        fauxscope::resolve({options.preset, options.learned, options.config, options.settings,
-                            options.shape, options.seed, options.count, options.write,
-                            options.labels, options.density, options.spacing_um},
-                           find_model(options.model), notes);
-    print_notes(notes);
+    const fauxscope::DatasetRequest request{
+        options.preset,     options.learned,    options.config, options.settings, options.shape,
+        options.seed,       options.count,      options.write,  options.labels,   options.density,
+        options.spacing_um, options.background, options.channel};
+    fauxscope::Dataset dataset = fauxscope::resolve(request, find_model(options.model), notes);
     load_images(dataset.recipe.settings());
+    fauxscope::fit_to_background(request, dataset, notes);
+    print_notes(notes);
     const fauxscope::DatasetReport report =
         fauxscope::write_dataset(options.out, dataset, Job(options.threads).executor(), shard);
     print_notes(report.notes);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <fauxscope/ext/learned_file.hpp>
+#include <fauxscope/specimen/spots/settle.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope {
@@ -20,6 +21,7 @@ struct DatasetRequest {
     std::vector<std::string> write{};
     /// The files of the model `scene` and their voxel size. They apply just before `settings`.
     std::string labels{}, density{}, spacing_um{};
+    std::string background{}, channel{};  ///< The same for the model `spots`.
 };
 
 }  // namespace fauxscope
@@ -35,8 +37,14 @@ inline void set_shape(const Settings& settings, std::string_view shape) {
     settings.set_text("image.shape", concat(axes == 2 ? "1x" : "", shape));
 }
 
+/// Applies the request's `settings` and `shape`.
+inline void apply_settings(const DatasetRequest& request, const Settings& settings) {
+    for (const std::string& assignment : request.settings) settings.apply(assignment);
+    if (!request.shape.empty()) set_shape(settings, request.shape);
+}
+
 /// Reads the learned file and the config, and adds to `notes` what the user should know. Call
-/// `load_assets` on the result.
+/// `load_assets` on the result, and then `fit_to_background`.
 inline Dataset resolve(const DatasetRequest& request, const Model& model,
                        std::vector<std::string>& notes) {
     if (!request.preset.empty() && !request.learned.empty())
@@ -63,13 +71,54 @@ inline Dataset resolve(const DatasetRequest& request, const Model& model,
     if (!request.labels.empty()) settings.set("specimen.labels", request.labels);
     if (!request.density.empty()) settings.set("specimen.density", request.density);
     if (!request.spacing_um.empty()) settings.set_text("specimen.voxel_um", request.spacing_um);
-    for (const std::string& assignment : request.settings) settings.apply(assignment);
-    if (!request.shape.empty()) set_shape(settings, request.shape);
+    if (model.name != SpotsRecipe::model && !(request.background + request.channel).empty())
+        throw ParameterError(
+            concat("--background and --channel are for the model spots, not ", model.name, "."));
+    if (!request.background.empty()) settings.set("background.file", request.background);
+    if (!request.channel.empty())
+        settings.set("background.channel", static_cast<double>(parse_whole(
+                                               request.channel, "--channel", 0, limits::side)));
+    apply_settings(request, settings);
     if (!request.seed.empty()) dataset.seed = {parse_whole(request.seed, "--seed")};
     if (!request.count.empty())
         dataset.count = parse_whole(request.count, "--count", 1, limits::samples);
     if (!request.write.empty()) dataset.outputs = parse_outputs(join(request.write), "--write");
     return dataset;
+}
+
+/// Gives the image the size of its real background, if it has one. With no preset or config, that
+/// includes whether it is a stack, and a movie's length. Throws `InputError` if the request itself
+/// asks for another size.
+inline void fit_to_background(const DatasetRequest& request, Dataset& dataset,
+                              std::vector<std::string>& notes) {
+    if (dataset.recipe.model() != SpotsRecipe::model) return;
+    const Settings settings = dataset.recipe.settings();
+    const Asset file = settings.find("background.file").asset();
+    if (!file) {
+        if (request.channel.empty()) return;
+        throw ParameterError(
+            "--channel chooses a channel of the background. Give one with --background.");
+    }
+    const ImageInfo info =
+        background_info(file, std::get<bool>(settings.get("background.planes_are_frames")));
+    Recipe& recipe = dataset.recipe.common();
+    const bool open = request.preset.empty() && request.config.empty();
+    if (open || (info.shape.z > 1) == (recipe.image.shape.z > 1)) recipe.image.shape = info.shape;
+    if (open && info.frames > 1) recipe.time.frames = info.frames;
+    // What the request says of the size has the last word. A copy takes it, as a path that is set
+    // again would lose its data.
+    AnyRecipe asked = dataset.recipe;
+    apply_settings(request, asked.settings());
+    recipe.image.shape = asked.common().image.shape;
+    recipe.time.frames = asked.common().time.frames;
+    check_spots_background(info, file.path, recipe.image.shape, recipe.time.frames);
+    if (info.frames > recipe.time.frames)
+        notes.push_back(concat("Only the first ", recipe.time.frames, " of the ", info.frames,
+                               " frames of ", file.path, " are used. Raise time.frames for more."));
+    if (open && info.frames == 1 && info.shape.z > 1)
+        notes.push_back(concat(file.path, " is taken as a stack of ", info.shape.z,
+                               " planes. If it is ",
+                               "a movie, add --set background.planes_are_frames=true."));
 }
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA

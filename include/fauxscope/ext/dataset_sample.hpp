@@ -9,6 +9,7 @@
 
 #include <fauxscope/ext/json.hpp>
 #include <fauxscope/ext/png.hpp>
+#include <fauxscope/io/isbi_xml.hpp>
 #include <fauxscope/io/preview.hpp>
 #include <fauxscope/io/tiff_writer.hpp>
 #include <fauxscope/pipeline/simulate.hpp>
@@ -22,6 +23,7 @@ inline constexpr Index previewed_samples = 4;
 inline std::string_view dataset_extension(std::string_view kind) {
     if (kind == "samples") return ".json";
     if (kind == "objects") return ".csv";
+    if (kind == "tracks") return ".xml";
     if (kind == "previews") return ".png";
     const bool labels = kind == "labels" || kind.starts_with("labels-");
     return labels || kind == "images" || kind == "clean" || kind == "dyes" ? ".tif" : "";
@@ -66,6 +68,12 @@ public:
             tiffs_.emplace_back(add(tiff.kind), tiff.info);
         if (sample < previewed_samples) preview_.emplace(prepared.image_info());
         append_csv(csv_header(empty_object_table(prepared.scene())));
+        if (!prepared.scene().points) return;
+        xml_.emplace(add("tracks"));
+        tracks_.emplace([this, bytes = Index{0}](std::string_view text) mutable {
+            xml_->write(bytes, text);
+            bytes += std::ssize(text);
+        });
     }
 
     /// Safe from several threads.
@@ -88,12 +96,19 @@ public:
         if (!pictures.labels.empty()) preview_->write_labels(frame, origin, pictures.labels.view());
     }
 
-    void write(const Table& rows) { append_csv(csv_rows(rows)); }
+    void write(const Table& rows) {
+        append_csv(csv_rows(rows));
+        if (tracks_) tracks_->add(rows);
+    }
 
     /// The record in `samples/` comes last, and so marks the sample as finished.
     void commit() {
         for (TiffWriter& tiff : tiffs_) tiff.commit();
         csv_.commit();
+        if (tracks_) {
+            tracks_->finish();
+            xml_->commit();
+        }
         if (preview_) write_png(add("previews"), draw_preview(preview_->planes()));
         Json drawn = Json::object();
         for (const auto& [key, value] : prepared_.drawn()) drawn[key] = json_of(value);
@@ -120,6 +135,8 @@ private:
     std::vector<std::string> names_;
     AtomicFile csv_;
     Index csv_bytes_ = 0;
+    std::optional<AtomicFile> xml_;
+    std::optional<IsbiXmlWriter> tracks_;
     std::list<TiffWriter> tiffs_;
     std::optional<PreviewCollector> preview_;
 };

@@ -47,8 +47,9 @@ FAUXSCOPE_LAZY double variance_at_point(const Prepared& prepared, const Prepared
 }
 
 /// Appends a row for each point that has an id and lies in a pixel of the image, in their order.
+/// It reuses the memory of the `spare` rows.
 FAUXSCOPE_LAZY void add_point_rows(const Prepared& prepared, const PreparedFrame& frame,
-                                   Table& table) {
+                                   Table& table, std::vector<std::vector<Table::Cell>> spare) {
     const Scene& scene = prepared.scene();
     const PointSet& points = *frame.points;
     const CameraParams& camera = prepared.recipe().camera;
@@ -65,12 +66,14 @@ FAUXSCOPE_LAZY void add_point_rows(const Prepared& prepared, const PreparedFrame
                                  camera.efficiency * camera.gain;
         const double variance = variance_at_point(
             prepared, frame, (at + Vec3::all(0.5)).as<Index>(), signal.channel, amplitude);
-        std::vector<Table::Cell>& row = table.rows.emplace_back(width);
+        std::vector<Table::Cell>& row = table.rows.emplace_back();
+        if (table.rows.size() <= spare.size()) row = std::move(spare[table.rows.size() - 1]);
+        row.resize(width);
         const auto fill = [&](std::size_t column, std::span<const double> numbers) {
-            for (const double number : numbers) std::get<double>(row[column++]) = number;
+            for (const double number : numbers) row[column++] = number;
         };
-        std::get<double>(row[0]) = point.id;
-        row[1].emplace<std::string>(scene.classes.at(point.class_index));
+        row[0] = static_cast<double>(point.id);
+        row[1] = scene.classes.at(point.class_index);
         fill(2, std::array<double, 5>{static_cast<double>(frame.index), at.z, at.y, at.x,
                                       static_cast<double>(point.parent)});
         fill(width - own - 3,

@@ -50,6 +50,7 @@ inline void for_each_region(
     const std::vector<Box> regions = plan_regions(prepared);
     const Index frames = prepared.recipe().time.frames;
     std::atomic<Index> done = 0;
+    Table table;
     std::shared_ptr<const PreparedFrame> next = prepared.frame(0, executor);
     for (Index t = 0; t < frames; ++t) {
         const std::shared_ptr<const PreparedFrame> frame = std::move(next);
@@ -64,7 +65,8 @@ inline void for_each_region(
             executor.report("imaging",
                             static_cast<double>(++done) / (frames * std::ssize(regions)));
         });
-        rows(object_table(prepared, *frame, tallies, executor));
+        table = object_table(prepared, *frame, tallies, executor, std::move(table));
+        rows(table);
     }
 }
 

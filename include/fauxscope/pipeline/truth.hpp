@@ -61,10 +61,11 @@ inline Table empty_object_table(const Scene& scene) {
 }
 
 /// A row for each object with a voxel of mask in the image, in the order of their ids, and then
-/// for each point in it. `tallies` come from rendering regions that cover the frame once.
+/// for each point in it. `tallies` come from rendering regions that cover the frame once. `spare`
+/// may be an earlier frame's table, whose memory is then reused.
 inline Table object_table(const Prepared& prepared, const PreparedFrame& frame,
                           const std::vector<std::vector<Tally>>& tallies,
-                          const Executor& executor = {}) {
+                          const Executor& executor = {}, Table spare = {}) {
     const std::vector<Object>& objects = frame.raster.objects();
     std::vector<Tally> sums(objects.size());
     for (const std::vector<Tally>& region : tallies)
@@ -85,7 +86,7 @@ inline Table object_table(const Prepared& prepared, const PreparedFrame& frame,
             table.rows[row] = detail::object_row(prepared, frame.index, objects[i], sums[i], whole);
         }
     });
-    if (frame.points) detail::add_point_rows(prepared, frame, table);
+    if (frame.points) detail::add_point_rows(prepared, frame, table, std::move(spare.rows));
     return table;
 }
 

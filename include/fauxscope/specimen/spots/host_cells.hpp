@@ -257,7 +257,7 @@ FAUXSCOPE_LAZY void paint_host_dyes(const Scene& flat, const Raster& raster, dou
 }
 
 FAUXSCOPE_LAZY void house_spots(const std::shared_ptr<const HostCells>& host,
-                                const SpotsRecipe& recipe, Habitat& habitat) {
+                                const SpotsRecipe& recipe, const Stream& stream, Habitat& habitat) {
     if (recipe.spots.border == SpotBorder::open && recipe.drift.moves())
         habitat.box = habitat.box | host->box;
     const Box part = habitat.box.plane(0).from(host->box.begin);
@@ -268,13 +268,20 @@ FAUXSCOPE_LAZY void house_spots(const std::shared_ptr<const HostCells>& host,
     };
     const Compartments place = recipe.cells.spots_in;
     if (place == Compartments::anywhere) return;
-    habitat.density = [host, part, place](const Index3& voxel, double z_um) {
+    std::vector<float> expression(host->extents.size());
+    Rng rng(stream);
+    for (float& level : expression)
+        level = static_cast<float>(spread_factor(rng, recipe.cells.expression_spread));
+    const float most = *std::max_element(expression.begin(), expression.end());
+    habitat.density = [host, part, place, expression, most](const Index3& voxel, double z_um) {
         const Index3 pixel = voxel + part.begin;
-        if (place == Compartments::cell) return 1.0f;
+        const float level = expression[host->cells[pixel]] / most;
+        if (place == Compartments::cell) return level;
         if (host->in_nucleus(pixel, z_um) != (place == Compartments::nucleus)) return 0.0f;
         // A flat image looks through the cell, and so sees more spots where that is thick.
-        return host->flat ? host->height_um.values[pixel] / static_cast<float>(host->thickness_um)
-                          : 1.0f;
+        return host->flat
+                   ? level * host->height_um.values[pixel] / static_cast<float>(host->thickness_um)
+                   : level;
     };
 }
 
@@ -300,7 +307,7 @@ FAUXSCOPE_LAZY std::shared_ptr<const HostCells> add_host_cells(const SpotsRecipe
         scene.classes.emplace_back("cell");
         scene.largest_id = static_cast<Label>(host->extents.size() - 1);
     }
-    house_spots(host, recipe, habitat);
+    house_spots(host, recipe, stream.named("expression"), habitat);
     return host;
 }
 

@@ -294,6 +294,7 @@ inline Names names_of(Compartments) { return {"anywhere", "cell", "cytoplasm", "
 struct HostCellParams {
     bool drawn = false;
     Compartments spots_in = Compartments::cytoplasm;
+    double expression_spread = 0.35;
     double glow = 0.3;
     double thickness_um = 5;
     bool labelled = false;
@@ -308,6 +309,11 @@ struct HostCellParams {
             Field{"drawn", "", {}, "Whether simulated cells lie under the spots.", Rank::primary});
         visit(&P::spots_in,
               Field{"spots_in", "", {}, "The part of a cell to which its spots keep."});
+        visit(&P::expression_spread,
+              Field{"expression_spread",
+                    "",
+                    {0, 1},
+                    "Standard deviation of the logarithm of a cell's density of spots."});
         visit(&P::glow, Field{"glow",
                               "",
                               {0, 100},

@@ -32,7 +32,7 @@ struct SpotsRecipe : Recipe {
                  .sigma_um = 0.09,
                  .size_spread = 0.3,
                  .brightness_spread = 0.3,
-                 .focus_spread_um = 0.2,
+                 .focus_spread_um = 0.3,
                  .lifetime_s = 30};
         motion = {{.diffusion_um2_per_s = 0.02, .share = 0.85, .dwell_s = 8.5},
                   {.model = MotionModel::directed,
@@ -143,14 +143,14 @@ struct SpotsRecipe : Recipe {
         SpotsRecipe recipe;
         recipe.image.shape.z = 25;
         recipe.time.frames = 1;
-        recipe.channels = {{"spots", 0.55, 0.57, 3500, 700}, {"dna", 0.405, 0.461, 14000, 400}};
+        recipe.channels = {{"spots", 0.55, 0.57, 2200, 900}, {"dna", 0.405, 0.461, 14000, 400}};
         recipe.psfs[0].sigma_um = {0.3, 0.09, 0.09};
         recipe.haze = {.share = 0.65, .lateral_um = 0.7, .axial_um = 1.6};
         recipe.spots = {.count = 700, .brightness_spread = 0.25};
         recipe.fluorophores = {};
         recipe.motion = {{.diffusion_um2_per_s = 0}};
         recipe.noise.model = SpotNoise::camera;
-        recipe.cells.glow = 0.12;
+        recipe.cells.glow = 0.35;
         recipe.cells.placement.confluence = 0.9;
         recipe.cells.cytoplasm.diameter_um = 30;
         return recipe;

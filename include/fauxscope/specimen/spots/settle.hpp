@@ -22,6 +22,20 @@ inline ImageInfo background_info(const Asset& file, bool planes_are_frames) {
     return info;
 }
 
+/// `check_background`, with advice for the model `spots`.
+inline void check_spots_background(const ImageInfo& info, std::string_view name,
+                                   const Index3& shape, Index frames) {
+    const char* advice =
+        "The image takes the background's size, so give it none, or crop the file.";
+    if (info.shape.z > 1 && shape.z == 1)
+        advice =
+            "A stack needs a 3D preset, or an image.shape.z above 1. If it is a movie, set "
+            "background.planes_are_frames to true.";
+    if (info.shape.z == 1 && shape.z > 1)
+        advice = "A 2D background needs a 2D preset, or an image.shape.z of 1.";
+    check_background(info, name, shape, frames, advice);
+}
+
 }  // namespace fauxscope::inline FAUXSCOPE_ISA
 
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
@@ -49,13 +63,9 @@ FAUXSCOPE_LAZY std::shared_ptr<const Image<float>> spots_background(
 FAUXSCOPE_LAZY void settle_on_background(SpotsRecipe& recipe) {
     const ImageInfo info =
         background_info(recipe.background.file, recipe.background.planes_are_frames);
-    const bool stack = info.shape.z > 1, fits = stack == (recipe.image.shape.z > 1);
-    check_background(info, asset_name(recipe.background.file, "background.file"),
-                     fits ? info.shape : recipe.image.shape, recipe.time.frames,
-                     stack
-                         ? "A stack needs a 3D preset or image.shape.z above 1; if it is a movie, "
-                           "set background.planes_are_frames to true."
-                         : "A 2D background needs a 2D preset, or an image.shape.z of 1.");
+    const bool fits = (info.shape.z > 1) == (recipe.image.shape.z > 1);
+    check_spots_background(info, asset_name(recipe.background.file, "background.file"),
+                           fits ? info.shape : recipe.image.shape, recipe.time.frames);
     recipe.image.shape = info.shape;
     if (recipe.image.calibrated) {
         for (int axis = 0; axis < 3; ++axis)

@@ -42,7 +42,7 @@ TEST_CASE("a background that does not fit the request is refused") {
     const Desk desk;
     save_ramp(desk / "m.tif", {.frames = 3, .channels = 2, .shape = {1, 20, 30}});
     const std::string command = "simulate spots --out a --background m.tif ";
-    desk.refuse(command, {"m.tif", "--channel"});
+    desk.refuse(command + "--seed 1", {"m.tif", "--channel"});
     desk.refuse(command + "--channel 2", {"m.tif", "0 to 1"});
     desk.refuse(command + "--channel 0 --preset paper", {"3 frames of 1x20x30", "100 of"});
     desk.refuse(command + "--channel 0 --preset fish", {"1x20x30", "25x512x512"});

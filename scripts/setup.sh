@@ -76,7 +76,8 @@ need_conda() {
 need_program_packages() {
     need "${CXX:-c++}=g++" cmake=cmake ninja=ninja-build \
         tiffio.h=libtiff-dev png.h=libpng-dev zlib.h=zlib1g-dev stb/stb_image.h=libstb-dev \
-        nlohmann/json.hpp=nlohmann-json3-dev pugixml.hpp=libpugixml-dev CLI/CLI.hpp=libcli11-dev
+        nlohmann/json.hpp=nlohmann-json3-dev pugixml.hpp=libpugixml-dev CLI/CLI.hpp=libcli11-dev \
+        csv.h=libcsv-dev
 }
 
 need_test_packages() {

@@ -16,6 +16,7 @@ struct SimulateOptions {
 
 struct LearnOptions {
     std::string model, images, labels, spacing_um, channel, learned, out;
+    std::string layer, types, grades;
     std::string threads = "0";
 };
 

@@ -1,6 +1,7 @@
 #include "images.hpp"
 
 #include <fauxscope/ext/assets.hpp>
+#include <fauxscope/ext/grade_table.hpp>
 #include <fauxscope/ext/labelled_files.hpp>
 
 #include "commands.hpp"
@@ -38,7 +39,12 @@ void learn(const LearnOptions& options) {
     const Model model = find_model(options.model);
     if (!model.learns)
         throw InputError(concat("The model ", model.name, " has nothing to learn from images."));
-    fauxscope::LearnOptions wanted;
+    if (model.name != "colon" && !(options.layer + options.types + options.grades).empty())
+        throw InputError(concat("--layer, --types and --grades are for the model colon, not ",
+                                model.name, ". Leave them out."));
+    if (!options.types.empty() && lower_case(options.layer) == "glands")
+        throw InputError("--types gives the types of nuclei. Leave it out with --layer glands.");
+    fauxscope::LearnOptions wanted{.layer = options.layer};
     if (!options.spacing_um.empty()) wanted.spacing_um = parse_spacing(options.spacing_um);
     if (!options.channel.empty())
         wanted.channel = parse_whole(options.channel, "--channel", 0, limits::side);
@@ -48,7 +54,9 @@ void learn(const LearnOptions& options) {
     load_assets(recipe.settings());
 
     require_labels(options);
-    const LabelledSet set = read_labelled(options.images, options.labels, wanted.channel);
+    LabelledSet set = read_labelled(options.images, options.labels, wanted.channel);
+    if (!options.types.empty()) read_types(options.images, options.types, set);
+    if (!options.grades.empty()) read_grades(options.grades, set.images);
     print_notes(set.notes);
     const LearnReport report = recipe.learn(set.images, wanted, Job(options.threads).executor());
     write_learned(options.out, recipe);

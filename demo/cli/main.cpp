@@ -96,6 +96,9 @@ void add_learn(CLI::App& app) {
     add(command, "--spacing-um", "[Z,]Y,X|S", options.spacing_um,
         "Voxel size in µm (default: the files' own)");
     add(command, "--channel", "N", options.channel, "Channel to learn from, counted from 0");
+    add(command, "--layer", "NAME", options.layer, "colon: what the labels show, nuclei or glands");
+    add(command, "--types", "PATH", options.types, "colon: images of the nuclei's types");
+    add(command, "--grades", "FILE", options.grades, "colon: a table of each image's grade");
     add(command, "--learned", "FILE", options.learned, "An earlier learned file to add to");
     add_threads(command, options.threads);
 }

@@ -120,5 +120,21 @@ inline LabelledSet read_labelled(const std::filesystem::path& images,
     return set;
 }
 
+/// Gives the images their types, from a file or a folder that pairs with `images` as labels do.
+/// Throws `FileError` if one has none.
+inline void read_types(const std::filesystem::path& images, const std::filesystem::path& types,
+                       LabelledSet& set) {
+    const Pairing pairing = find_pairs(images, types);
+    for (LabelledImage& input : set.images) {
+        const auto found =
+            std::find_if(pairing.pairs.begin(), pairing.pairs.end(),
+                         [&](const FilePair& pair) { return pair.image == input.name; });
+        if (found == pairing.pairs.end())
+            throw FileError(concat(types.string(), " holds no types for ", input.name,
+                                   ". Add a file of the same stem."));
+        input.types = read_labels(found->labels);
+    }
+}
+
 }  // namespace fauxscope::inline FAUXSCOPE_ISA
 FAUXSCOPE_EXACT_END

@@ -15,6 +15,8 @@ struct LabelledImage {
     std::string name;  ///< For messages: the image's path, if it came from a file.
     Image<float> image;
     Image<Label> labels;
+    Image<Label> types{};  ///< The class of each labelled pixel, if that is known.
+    std::string grade{};   ///< A pathologist's word for the tissue, if there is one.
 };
 
 struct LabelledSet {

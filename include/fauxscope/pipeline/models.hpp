@@ -7,6 +7,7 @@
 #include <fauxscope/specimen/cells/cells.hpp>
 #include <fauxscope/specimen/cells/learn.hpp>
 #include <fauxscope/specimen/colon/colon.hpp>
+#include <fauxscope/specimen/colon/learn.hpp>
 #include <fauxscope/specimen/imported/imported.hpp>
 #include <fauxscope/specimen/spheroid/learn.hpp>
 #include <fauxscope/specimen/spheroid/spheroid.hpp>

@@ -39,17 +39,20 @@ public:
         const auto each_cell = [&](auto paint, const auto& wanted) {
             // Of two nuclei, the earlier has the label, so it is painted on top.
             for (auto i = cells.rbegin(); i != cells.rend(); ++i)
-                if (const Cell& cell = section_.cells[*i]; wanted(cell)) paint(section_, cell, slide);
+                if (const Cell& cell = section_.cells[*i]; wanted(cell))
+                    paint(section_, cell, slide);
         };
         const auto is_free = [](const Cell& cell) { return cell.territory < 0 && !cell.grazed; };
-        each_cell(&paint_free_cell<>, [&](const Cell& cell) { return is_free(cell) && cell.structure < 0; });
+        each_cell(&paint_free_cell<>,
+                  [&](const Cell& cell) { return is_free(cell) && cell.structure < 0; });
         for (const Index i : structures) paint_structure(section_, section_.structures[i], slide);
         each_cell(&paint_column<>, [](const Cell& cell) { return cell.territory >= 0; });
         for (const Index i : structures) {
             paint_vacuoles(section_.structures[i], slide);
             paint_red_cells(section_.structures[i], slide);
         }
-        each_cell(&paint_free_cell<>, [&](const Cell& cell) { return is_free(cell) && cell.structure >= 0; });
+        each_cell(&paint_free_cell<>,
+                  [&](const Cell& cell) { return is_free(cell) && cell.structure >= 0; });
         each_cell(&paint_nucleus<>, [](const Cell&) { return true; });
         paint_scale_bar(slide);
         stain(patch, slide, dyes);
@@ -65,8 +68,10 @@ private:
         const Bounds bar{{0, end.y - unit, end.x - length}, {0, end.y, end.x}};
         const Zyx<float> low = bar.low.as<float>(), high = bar.high.as<float>();
         slide.paint(bar, [&](const Places& at, const Dab& dab) {
-            const simd::Mask in = (at.y >= low.y) & (at.y < high.y) & (at.x >= low.x) & (at.x < high.x);
-            dab.lay(simd::select(in, all(1), Floats{}), {.chromatin = all(12), .keratin = all(12), .protein = all(12)});
+            const simd::Mask in =
+                (at.y >= low.y) & (at.y < high.y) & (at.x >= low.x) & (at.x < high.x);
+            dab.lay(simd::select(in, all(1), Floats{}),
+                    {.chromatin = all(12), .keratin = all(12), .protein = all(12)});
         });
     }
 
@@ -78,25 +83,28 @@ private:
                    texture = static_cast<float>(params.texture),
                    basophilia = static_cast<float>(params.basophilia);
         const std::uint32_t key = section_.key + 60;
-        for_each_run(patch, slide.bounds(), [&](const Places& at, Index row, Index column, Index count) {
-            const Matter matter = slide.dab(row, column, count).get();
-            const Floats depth = (1.0f + grain(key, at, 170) * 0.05f) * thickness;
-            const Floats fine = grain(key + 1, at, 0.75f) * (texture * slide.visible(0.75f));
-            const Floats coarse = grain(key + 2, at, 1.6f) * (texture * slide.visible(1.6f));
-            const Floats blue = positive(1.0f + fine * 0.16f + coarse * 0.12f);
-            const Floats pink = positive(1.0f + fine * 0.08f + coarse * 0.07f);
-            const Floats chromatin = matter.chromatin * positive(1.0f + fine * 0.08f);
-            const std::array<Floats, 4> values =
-                brightfield ? std::array{chromatin + matter.acid * blue * basophilia,
-                                         (matter.keratin + matter.protein) * pink, matter.marker * pink, matter.blood}
-                            : std::array{chromatin + matter.acid * 0.08f, matter.keratin * blue,
-                                         matter.marker * pink,
-                                         positive(matter.protein - matter.chromatin) * pink + matter.blood};
-            for (std::size_t dye = 0; dye < values.size(); ++dye) {
-                float* to = &dyes[dye](0, row, column);
-                simd::store(to, simd::load(to, count) + values[dye] * depth, count);
-            }
-        });
+        for_each_run(
+            patch, slide.bounds(), [&](const Places& at, Index row, Index column, Index count) {
+                const Matter matter = slide.dab(row, column, count).get();
+                const Floats depth = (1.0f + grain(key, at, 170) * 0.05f) * thickness;
+                const Floats fine = grain(key + 1, at, 0.75f) * (texture * slide.visible(0.75f));
+                const Floats coarse = grain(key + 2, at, 1.6f) * (texture * slide.visible(1.6f));
+                const Floats blue = positive(1.0f + fine * 0.16f + coarse * 0.12f);
+                const Floats pink = positive(1.0f + fine * 0.08f + coarse * 0.07f);
+                const Floats chromatin = matter.chromatin * positive(1.0f + fine * 0.08f);
+                const std::array<Floats, 4> values =
+                    brightfield ? std::array{chromatin + matter.acid * blue * basophilia,
+                                             (matter.keratin + matter.protein) * pink,
+                                             matter.marker * pink, matter.blood}
+                                : std::array{chromatin + matter.acid * 0.08f, matter.keratin * blue,
+                                             matter.marker * pink,
+                                             positive(matter.protein - matter.chromatin) * pink +
+                                                 matter.blood};
+                for (std::size_t dye = 0; dye < values.size(); ++dye) {
+                    float* to = &dyes[dye](0, row, column);
+                    simd::store(to, simd::load(to, count) + values[dye] * depth, count);
+                }
+            });
     }
 
     const Section& section_;
@@ -110,7 +118,8 @@ public:
 protected:
     /// `depth_um = formula(places, depth_um)` within `bounds`.
     template <class Formula>
-    static void update(const Patch& patch, const Bounds& bounds, View<float> depth_um, const Formula& formula) {
+    static void update(const Patch& patch, const Bounds& bounds, View<float> depth_um,
+                       const Formula& formula) {
         for_each_run(patch, bounds, [&](const Places& at, Index row, Index column, Index count) {
             float* to = &depth_um(0, row, column);
             simd::store(to, formula(at, simd::load(to, count)), count);
@@ -131,7 +140,8 @@ public:
         depth_um.fill(0);
         if (layer == cells_layer) cytoplasm(cell, patch, depth_um);
         update(patch, cell.nucleus_bounds(), depth_um, [&](const Places& at, const Floats& old) {
-            return simd::select(cell.nucleus.radial(cell.nucleus.local(at), cell.outline) < 1.0f, all(1e4f), old);
+            return simd::select(cell.nucleus.radial(cell.nucleus.local(at), cell.outline) < 1.0f,
+                                all(1e4f), old);
         });
     }
 
@@ -150,17 +160,20 @@ private:
                 const Floats depth = positive(sides.depth(at));
                 if (!simd::any(depth > 0.0f)) return depth;
                 const Pair depths = gland.rough_depths(at);
-                return simd::select(simd::min(depths.first, -depths.second) > 0.0f, depth, Floats{});
+                return simd::select(simd::min(depths.first, -depths.second) > 0.0f, depth,
+                                    Floats{});
             });
         }
         if (cell.vacuole < 0) return;
         const Structure& gland = section_.structures[cell.structure];
         const Vacuole& vacuole = gland.vacuoles[cell.vacuole];
         const Territory::Sides sides = vacuole.territory.sides();
-        update(patch, vacuole.territory.bounds(), depth_um, [&](const Places& at, const Floats& old) {
-            const Floats depth = vacuole_depth(vacuole, sides, at, gland.depths.along_row(at).first);
-            return simd::select(depth > 0.0f, depth + 100.0f, old);
-        });
+        update(patch, vacuole.territory.bounds(), depth_um,
+               [&](const Places& at, const Floats& old) {
+                   const Floats depth =
+                       vacuole_depth(vacuole, sides, at, gland.depths.along_row(at).first);
+                   return simd::select(depth > 0.0f, depth + 100.0f, old);
+               });
     }
 
     /// Glands and vessels are painted over the cytoplasm of stromal cells.
@@ -169,7 +182,8 @@ private:
             const Structure& structure = section_.structures[i];
             update(patch, structure.bounds, depth_um, [&](const Places& at, const Floats& old) {
                 if (!simd::any(old > 0.0f)) return old;
-                return simd::select((old > 0.0f) & (structure.rough_depths(at).first > 0.0f), Floats{}, old);
+                return simd::select((old > 0.0f) & (structure.rough_depths(at).first > 0.0f),
+                                    Floats{}, old);
             });
             return false;
         });
@@ -212,10 +226,12 @@ public:
             const Structure& structure = section_.structures[i];
             const auto [wall, lumen] = classes_of(structure);
             if (!stroma && wall != tissue_ && lumen != tissue_) continue;
-            const Floats in_wall = all(wall == tissue_ ? 1 : 0), in_lumen = all(lumen == tissue_ ? 1 : 0);
+            const Floats in_wall = all(wall == tissue_ ? 1 : 0),
+                         in_lumen = all(lumen == tissue_ ? 1 : 0);
             update(patch, structure.bounds, depth_um, [&](const Places& at, const Floats& old) {
                 const Pair depths = structure.rough_depths(at);
-                return simd::select(depths.first > 0.0f, simd::select(depths.second > 0.0f, in_lumen, in_wall), old);
+                return simd::select(depths.first > 0.0f,
+                                    simd::select(depths.second > 0.0f, in_lumen, in_wall), old);
             });
         }
     }
@@ -226,7 +242,8 @@ private:
         using enum TissueClass;
         if (structure.form == Form::vessel) return {vessel, vessel};
         if (structure.form == Form::necrosis) return {necrosis, necrosis};
-        return {section_.recipe.tissue.grade == 0 ? epithelium : tumour, structure.necrotic ? necrosis : lumen};
+        return {section_.recipe.tissue.grade == 0 ? epithelium : tumour,
+                structure.necrotic ? necrosis : lumen};
     }
 
     const Section& section_;

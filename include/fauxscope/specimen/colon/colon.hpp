@@ -26,7 +26,8 @@ FAUXSCOPE_LAZY void load_swatches(Section& section) {
     const Asset& learned = section.recipe.learned;
     for (const Index offset : {0, 1, -1, 2, -2, 3, -3}) {
         const Index grade = section.recipe.tissue.grade + offset;
-        if (const std::string name = concat("stroma/", grade); !section.stroma_swatch && learned.find(name) != nullptr)
+        if (const std::string name = concat("stroma/", grade);
+            !section.stroma_swatch && learned.find(name) != nullptr)
             section.stroma_swatch = Swatch(learned, name);
         if (!section.lumen_swatches.empty()) continue;
         for (Index i = 0; learned.find(concat("lumen/", grade, "/", i)) != nullptr; ++i)
@@ -39,15 +40,18 @@ FAUXSCOPE_LAZY void check_section(const Section& section) {
     const double width_um = recipe.image.shape.x * recipe.image.voxel_um.x;
     if (recipe.section.scale_bar_um > 0.94 * width_um)
         throw ParameterError(concat("section.scale_bar_um is ", recipe.section.scale_bar_um,
-                                    ", but the image is only ", rounded(width_um), " µm wide. Shorten the bar."));
+                                    ", but the image is only ", rounded(width_um),
+                                    " µm wide. Shorten the bar."));
     const double area_um2 = area_of(gland_window(section));
     const double cells = area_um2 * std::max(stromal_density(recipe.cells), 0.012);
     if (cells > limits::objects)
-        throw LimitError(concat("A section of ", rounded(area_um2 / 1e6), " mm² holds about ", rounded(cells),
-                                " cells, past the limit of ", limits::objects, ". Lower image.shape or image.voxel_um."));
+        throw LimitError(concat("A section of ", rounded(area_um2 / 1e6), " mm² holds about ",
+                                rounded(cells), " cells, past the limit of ", limits::objects,
+                                ". Lower image.shape or image.voxel_um."));
 }
 
-FAUXSCOPE_LAZY void build_section(Section& section, const Stream& stream, const Executor& executor) {
+FAUXSCOPE_LAZY void build_section(Section& section, const Stream& stream,
+                                  const Executor& executor) {
     const ColonRecipe& recipe = section.recipe;
     section.window = widened(recipe.image.bounds_um(), 30);
     section.window.low.z = section.window.high.z = 0;
@@ -70,27 +74,36 @@ FAUXSCOPE_LAZY void build_section(Section& section, const Stream& stream, const 
 FAUXSCOPE_LAZY std::vector<Object> objects_of(const std::shared_ptr<Specimen>& specimen) {
     const Section& section = specimen->section;
     const Bounds image = section.recipe.image.bounds_um();
-    const auto shared = [&](const Body& body) { return std::shared_ptr<const Body>(specimen, &body); };
+    const auto shared = [&](const Body& body) {
+        return std::shared_ptr<const Body>(specimen, &body);
+    };
     const std::vector<double> no_values{-1, 0, 0};
     const Index kinds = std::ssize(names_of(Kind{}));
-    std::vector<Object> objects{{.body = shared(specimen->stained), .layers = 0,
+    std::vector<Object> objects{{.body = shared(specimen->stained),
+                                 .layers = 0,
                                  .defocus_um = section.recipe.section.defocus_um}};
-    const auto add = [&](const Body& body, Index class_index, unsigned layers, Label parent, std::vector<double> values) {
-        objects.push_back({static_cast<Label>(objects.size()), class_index, parent, shared(body), layers, 0, 0, std::move(values)});
+    const auto add = [&](const Body& body, Index class_index, unsigned layers, Label parent,
+                         std::vector<double> values) {
+        objects.push_back({static_cast<Label>(objects.size()), class_index, parent, shared(body),
+                           layers, 0, 0, std::move(values)});
         return objects.back().id;
     };
     for (int tissue = 1; tissue <= std::ssize(names_of(TissueClass{})); ++tissue)
-        add(specimen->tissues.emplace_back(section, static_cast<TissueClass>(tissue)), kinds + 1 + tissue, 1U << tissue_layer, 0, no_values);
+        add(specimen->tissues.emplace_back(section, static_cast<TissueClass>(tissue)),
+            kinds + 1 + tissue, 1U << tissue_layer, 0, no_values);
     std::vector<Label> ids(section.structures.size());
     for (std::size_t i = 0; i < ids.size(); ++i)
-        if (const Structure& gland = section.structures[i]; gland.epithelial() && gland.bounds.meets(image))
-            ids[i] = add(specimen->glands.emplace_back(gland), kinds + static_cast<Index>(gland.form), 1U << glands_layer, 0, no_values);
+        if (const Structure& gland = section.structures[i];
+            gland.epithelial() && gland.bounds.meets(image))
+            ids[i] = add(specimen->glands.emplace_back(gland),
+                         kinds + static_cast<Index>(gland.form), 1U << glands_layer, 0, no_values);
     for (Index i = 0; i < std::ssize(section.cells); ++i) {
         const Cell& cell = section.cells[i];
         if (cell.grazed || !section.cell_index.bounds(i).meets(image)) continue;
         add(specimen->cells.emplace_back(section, i), static_cast<Index>(cell.kind),
             1U << nuclei_layer | 1U << cells_layer, cell.structure >= 0 ? ids[cell.structure] : 0,
-            {static_cast<double>(section.phenotypes[cell.phenotype].number), cell.marker > 0 ? 1.0 : 0.0, cell.marker});
+            {static_cast<double>(section.phenotypes[cell.phenotype].number),
+             cell.marker > 0 ? 1.0 : 0.0, cell.marker});
     }
     return objects;
 }
@@ -99,13 +112,15 @@ FAUXSCOPE_LAZY std::vector<Object> objects_of(const std::shared_ptr<Specimen>& s
 
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
-FAUXSCOPE_LAZY Scene make_scene(const ColonRecipe& recipe, const Stream& stream, const Executor& executor = {}) {
+FAUXSCOPE_LAZY Scene make_scene(const ColonRecipe& recipe, const Stream& stream,
+                                const Executor& executor = {}) {
     namespace colon = detail::colon;
     Scene scene{.dyes = colon::dye_names(recipe),
                 .layers = {"nuclei", "cells", "glands", "tissue"},
                 .columns = {"phenotype", "positive", "marker"},
                 .flat = true};
-    for (const Names& names : {names_of(colon::Kind{}), Names{"gland", "sheet"}, names_of(colon::TissueClass{})})
+    for (const Names& names :
+         {names_of(colon::Kind{}), Names{"gland", "sheet"}, names_of(colon::TissueClass{})})
         scene.classes.insert(scene.classes.end(), names.begin(), names.end());
     const auto specimen = std::make_shared<colon::Specimen>();
     specimen->section.recipe = recipe;

@@ -193,8 +193,8 @@ public:
                                    " is damaged. Run learn again."));
         for (int stain = 0; stain < 2; ++stain) {
             double sum = 0;
-            for (const float value : image_->values().subspan(stain * info.shape.product(),
-                                                              info.shape.product()))
+            for (const float value :
+                 image_->values().subspan(stain * info.shape.product(), info.shape.product()))
                 sum += value;
             means_[stain] = static_cast<float>(sum / info.shape.product());
         }

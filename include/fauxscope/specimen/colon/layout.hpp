@@ -62,8 +62,8 @@ private:
     /// As many as eq. 1 gives, or as `cover` has room for, largest first.
     std::vector<Oval> draw_ovals(double share) {
         const Vec3 size = window_.high - window_.low;
-        const double most = std::floor(size.y / params_.width_um) *
-                            std::floor(size.x / params_.width_um) * share;
+        const double most =
+            std::floor(size.y / params_.width_um) * std::floor(size.x / params_.width_um) * share;
         const double heading = rng_.uniform(0, std::numbers::pi);
         // Part of the ratio's spread lies between samples, since one cut passes through them all.
         const double shared = 0.7 * tissue_.alignment * params_.ratio_sd;
@@ -74,17 +74,22 @@ private:
              room > 0 && static_cast<double>(ovals.size()) + 1 <= most;) {
             Oval oval{Point::within(window_, rng_)};
             oval.b = std::clamp(draw_gamma(rng_, params_.width_um, params_.width_sd_um), 12.0f,
-                                static_cast<float>(3 * params_.width_um)) / 2;
+                                static_cast<float>(3 * params_.width_um)) /
+                     2;
             const float ratio = std::max(0.15f, draw_gamma(rng_, mean_ratio, ratio_sd));
             oval.a = oval.b / std::min(ratio, 1 / ratio);
             const double turn = rng_.uniform(-0.5, 0.5) * std::numbers::pi;
-            oval.axis = Point::towards(heading + 0.4 * grain(key_, oval.centre, 700) +
-                                       turn * (1 - tissue_.alignment * (tissue_.grade > 0 ? 0.7 : 1)));
+            oval.axis =
+                Point::towards(heading + 0.4 * grain(key_, oval.centre, 700) +
+                               turn * (1 - tissue_.alignment * (tissue_.grade > 0 ? 0.7 : 1)));
             room -= oval.area();
             ovals.push_back(oval);
         }
-        std::stable_sort(ovals.begin(), ovals.end(),
-                         [](const Oval& p, const Oval& q) { return p.area() > q.area(); });
+        const auto order = [](const Oval& o) {
+            return std::array{-o.area(), o.centre.y, o.centre.x};
+        };
+        std::sort(ovals.begin(), ovals.end(),
+                  [&](const Oval& p, const Oval& q) { return order(p) < order(q); });
         return ovals;
     }
 
@@ -136,7 +141,8 @@ private:
             index_.any_meeting(widened(oval.bounds(), wanted), [&](Index j) {
                 const Separation apart = separation(oval, ovals_[j]);
                 const float share = ovals_[j].area() / (ovals_[j].area() + oval.area());
-                if (j != i) push = push - apart.normal * (share * std::max(0.0f, wanted - apart.gap));
+                if (j != i)
+                    push = push - apart.normal * (share * std::max(0.0f, wanted - apart.gap));
                 return false;
             });
             const Point moved = oval.centre + push;

@@ -7,10 +7,11 @@ FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon {
 
 /// The antibody in a cell's cytoplasm, `depth_um` below its membrane.
-FAUXSCOPE_INLINE Floats cytoplasmic_marker(const Section& section, const Cell& cell, const Slide& slide,
-                                           const Floats& depth_um) {
+FAUXSCOPE_INLINE Floats cytoplasmic_marker(const Section& section, const Cell& cell,
+                                           const Slide& slide, const Floats& depth_um) {
     const AntigenSite site = section.recipe.marker.site;
-    if (site == AntigenSite::membrane) return (slide.line(depth_um - 0.3f, 0.9f) + 0.06f) * cell.marker;
+    if (site == AntigenSite::membrane)
+        return (slide.line(depth_um - 0.3f, 0.9f) + 0.06f) * cell.marker;
     return all(site == AntigenSite::cytoplasm ? 0.6f * cell.marker : 0);
 }
 
@@ -26,16 +27,19 @@ FAUXSCOPE_LAZY void paint_column(const Section& section, const Cell& cell, Slide
         const Floats depth = sides.depth(at);
         if (!simd::any(slide.cover(depth) > 0.0f)) return;
         const Pair depths = gland.depths.along_row(at);
-        const Floats cover = slide.cover(depth) * slide.cover(simd::min(depths.first, -depths.second) - 0.5f, 0.5f);
+        const Floats cover =
+            slide.cover(depth) * slide.cover(simd::min(depths.first, -depths.second) - 0.5f, 0.5f);
         if (!simd::any(cover > 0.0f)) return;
         const Places local = cell.nucleus.local(at);
         const Floats fibrils = streaks(cell.key, local.y, local.x, 1.5f, 8) * slide.visible(1.5f);
         const Floats patchy = smooth_edge(streaks(cell.key + 1, local.y, local.x, 6, 14) + 0.2f);
-        const Floats gain = tone + fibrils * 0.09f + slide.line(depth - 0.2f, 0.7f) * patchy * border;
+        const Floats gain =
+            tone + fibrils * 0.09f + slide.line(depth - 0.2f, 0.7f) * patchy * border;
         Matter matter = dab.get();
         matter.acid *= positive(gain * blue);
         matter.keratin *= positive(gain);
-        matter.marker = cytoplasmic_marker(section, cell, slide, depth) * positive(1.0f + fibrils * 0.2f);
+        matter.marker =
+            cytoplasmic_marker(section, cell, slide, depth) * positive(1.0f + fibrils * 0.2f);
         dab.lay(cover, matter);
     });
 }
@@ -56,17 +60,21 @@ inline CytoplasmLook cytoplasm_look(Kind kind) {
 FAUXSCOPE_LAZY void paint_free_cell(const Section& section, const Cell& cell, Slide& slide) {
     const CytoplasmLook look = cytoplasm_look(cell.kind);
     const float tone = 0.75f + 0.5f * dice(cell.key, 0);
-    const float halo = look.halo * dice(cell.key, 1) * std::min(1.0f, 2.2f * static_cast<float>(section.recipe.stroma.oedema));
-    slide.paint(widened(cell.body.bounds(cell.outline.greatest_radius()), 1), [&](const Places& at, const Dab& dab) {
+    const float halo = look.halo * dice(cell.key, 1) *
+                       std::min(1.0f, 2.2f * static_cast<float>(section.recipe.stroma.oedema));
+    slide.paint(widened(cell.body.bounds(cell.outline.greatest_radius()), 1), [&](const Places& at,
+                                                                                  const Dab& dab) {
         const Places local = cell.body.local(at);
         const Floats depth = cell.body.depth(local, cell.outline);
         const simd::Mask near = depth > -1.8f;
         if (!simd::any(near)) return;
-        const Floats coarse = grain(cell.key, local, 5), fine = grain(cell.key + 1, local, 1.4f) * slide.visible(1.4f);
+        const Floats coarse = grain(cell.key, local, 5),
+                     fine = grain(cell.key + 1, local, 1.4f) * slide.visible(1.4f);
         dab.lay(bump(depth + 0.5f, 1.2f) * smooth_edge(coarse + 0.3f) * halo, {});
         Floats gain = positive(tone + fine * look.granules + coarse * 0.1f);
         if (cell.kind == Kind::plasma)  // The pale Golgi zone beside the nucleus.
-            gain *= 1.0f - bump(Places{local.y, local.x - 0.25f * cell.body.a}.length(), 2.4f) * 0.5f;
+            gain *=
+                1.0f - bump(Places{local.y, local.x - 0.25f * cell.body.a}.length(), 2.4f) * 0.5f;
         const Floats protein = gain * look.protein;
         dab.lay(simd::select(near, slide.cover(depth, 0.4f) * look.opacity, Floats{}),
                 {.acid = gain * look.acid,
@@ -85,7 +93,9 @@ public:
         const float normal = (dice(cell.key, 3) + dice(cell.key, 4) + dice(cell.key, 5) - 1.5f) * 2;
         level_ = static_cast<float>(math::exp(type.level_sd * (normal - type.level_sd / 2)));
         sharpness_ = cell.grazed ? 0.45f : 0.55f + 0.65f * dice(cell.key, 6);
-        count_ = cell.grazed ? 0 : std::min(3, static_cast<int>(type.chromatin.nucleoli + 1.4f * dice(cell.key, 7) - 0.2f));
+        count_ = cell.grazed ? 0
+                             : std::min(3, static_cast<int>(type.chromatin.nucleoli +
+                                                            1.4f * dice(cell.key, 7) - 0.2f));
         for (int i = 0; i < count_; ++i)
             nucleoli_[i] = {(dice(cell.key, 10 + i) - 0.5f) * 0.9f * cell.nucleus.b,
                             (dice(cell.key, 20 + i) - 0.5f) * 1.2f * cell.nucleus.a};
@@ -101,11 +111,13 @@ public:
 private:
     Pair learned(const Places& local, const Floats& depth_um) const {
         const Places at{local.y + 64 * dice(cell_.key, 8), local.x + 64 * dice(cell_.key, 9)};
-        const Floats knot = simd::clamp(depth_um * (1 / Phenotype::profile_step_um) - 0.5f, 0, Phenotype::profile_knots - 1);
+        const Floats knot = simd::clamp(depth_um * (1 / Phenotype::profile_step_um) - 0.5f, 0,
+                                        Phenotype::profile_knots - 1);
         const auto stain = [&](int i) {
             Floats sum = type_.swatch(i, at);
             for (int k = 0; k < Phenotype::profile_knots; ++k)
-                sum += positive(1.0f - simd::abs(knot - static_cast<float>(k))) * type_.profile[i][k];
+                sum +=
+                    positive(1.0f - simd::abs(knot - static_cast<float>(k))) * type_.profile[i][k];
             return positive(sum);
         };
         return {stain(0) * level_, stain(1)};
@@ -117,11 +129,14 @@ private:
         const Floats coarse = grain(key, local, 2.7f * look.clump_um);
         const Floats fine = grain(key + 1, local, look.clump_um) * slide_.visible(look.clump_um);
         const Floats clumps = smooth_edge((fine * sharpness_ + coarse * 0.45f - 0.45f) * 0.75f);
-        const Floats rim = slide_.line(depth_um - 0.25f, 0.65f) * positive(1.0f + coarse * 0.3f + fine * 0.2f) * sharpness_;
-        Pair stain{look.level * (1.0f + coarse * 0.1f) + clumps * look.clumps + rim * look.rim, all(look.eosin)};
+        const Floats rim = slide_.line(depth_um - 0.25f, 0.65f) *
+                           positive(1.0f + coarse * 0.3f + fine * 0.2f) * sharpness_;
+        Pair stain{look.level * (1.0f + coarse * 0.1f) + clumps * look.clumps + rim * look.rim,
+                   all(look.eosin)};
         const float radius = (0.45f + 0.16f * cell_.nucleus.b) * (count_ > 1 ? 0.9f : 1.2f);
         for (int i = 0; i < count_; ++i) {
-            const Floats distance = Places{local.y - nucleoli_[i].y, local.x - nucleoli_[i].x}.length();
+            const Floats distance =
+                Places{local.y - nucleoli_[i].y, local.x - nucleoli_[i].x}.length();
             const Floats dot = slide_.cover(0.7f * radius + fine * 0.1f - distance, 0.4f) * 0.85f;
             stain = {blend(stain.first, all(1.35f), dot), blend(stain.second, all(1.1f), dot)};
         }
@@ -148,7 +163,8 @@ FAUXSCOPE_LAZY void paint_nucleus(const Section& section, const Cell& cell, Slid
         const Pair own = stain(local, depth);
         // A nucleus does not fill the section's depth, so one beneath it shows through.
         const Floats beneath = dab.get().chromatin * (cell.grazed ? 1.0f : 0.4f);
-        dab.lay(cover * opacity, {.chromatin = own.first + beneath, .protein = own.second,
+        dab.lay(cover * opacity, {.chromatin = own.first + beneath,
+                                  .protein = own.second,
                                   .marker = (0.5f + own.first * 0.55f) * marker});
     });
 }

@@ -17,7 +17,9 @@ FAUXSCOPE_LAZY Matter fibrous_matrix(const Section& section, const Slide& slide,
     const auto matrix = static_cast<float>(section.recipe.stroma.matrix);
     if (const Swatch& swatch = section.stroma_swatch) {
         const auto stain = [&](int i) {
-            const auto centred = [&](const Places& place) { return swatch(i, place) - swatch.mean(i); };
+            const auto centred = [&](const Places& place) {
+                return swatch(i, place) - swatch.mean(i);
+            };
             return positive(along(centred) + swatch.mean(i)) * matrix;
         };
         return {.acid = stain(0), .protein = stain(1)};
@@ -26,13 +28,14 @@ FAUXSCOPE_LAZY Matter fibrous_matrix(const Section& section, const Slide& slide,
     const Floats bundles = along.fibres(key + 3, 3.4f, 24), bands = along.fibres(key + 4, 11, 50);
     const Floats pores = grain(key + 5, wavy, 4.6f);
     const auto oedema = static_cast<float>(section.recipe.stroma.oedema);
-    const Floats solid = bundles * 0.55f + bands * 0.4f + fine * 0.25f + pores * (0.75f - dense * 0.45f) +
-                         dense * 1.3f + (1.1f - 1.9f * oedema);
+    const Floats solid = bundles * 0.55f + bands * 0.4f + fine * 0.25f +
+                         pores * (0.75f - dense * 0.45f) + dense * 1.3f + (1.1f - 1.9f * oedema);
     const Floats strands = bump(pores + bundles * 0.6f, 0.5f) * 0.45f;
     const Floats held = simd::max(smooth_edge(solid * 1.25f), strands);
     const Floats fibre = positive(1.0f + fine * 0.2f + bundles * 0.15f + bands * 0.16f);
     const Floats protein = (held * fibre * (0.55f + dense * 0.45f) + 0.03f) * matrix;
-    const Floats acid = held * positive(0.13f - dense * 0.04f - bands * 0.03f + fine * 0.03f + pores * 0.02f);
+    const Floats acid =
+        held * positive(0.13f - dense * 0.04f - bands * 0.03f + fine * 0.03f + pores * 0.02f);
     return {.acid = acid * matrix, .protein = protein};
 }
 
@@ -52,7 +55,8 @@ FAUXSCOPE_LAZY void paint_cleft(const Structure& gland, Slide& slide) {
         const simd::Mask near = (outside > -2.0f) & (outside < widest);
         if (!simd::any(near)) return;
         const Floats torn = grain(gland.key + 6, at, 3.5f), width = gland.cleft_at(at);
-        const Floats open = slide.cover(width + torn * 0.35f - outside, 0.5f) * smooth_edge(width * 1.5f - 1.0f);
+        const Floats open =
+            slide.cover(width + torn * 0.35f - outside, 0.5f) * smooth_edge(width * 1.5f - 1.0f);
         const Floats strands = bump(torn, 0.35f) * smooth_edge(1.0f - width * 0.4f);
         dab.lay(simd::select(near, open * (0.96f - strands * 0.55f), Floats{}), {});
     });
@@ -60,19 +64,22 @@ FAUXSCOPE_LAZY void paint_cleft(const Structure& gland, Slide& slide) {
 
 /// Crumbs of dead cells with the dust of their nuclei.
 FAUXSCOPE_LAZY Matter necrotic_debris(const Structure& gland, const Slide& slide, const Places& at,
-                              const Floats& depth_um) {
+                                      const Floats& depth_um) {
     const std::uint32_t key = gland.key + 10;
-    const Floats coarse = grain(key, at, 24), crumbs = grain(key + 1, at, 6.5f), fine = grain(key + 2, at, 2.2f);
+    const Floats coarse = grain(key, at, 24), crumbs = grain(key + 1, at, 6.5f),
+                 fine = grain(key + 2, at, 2.2f);
     const Floats inside = simd::min(depth_um * 0.4f - 1.6f, all(0.3f + 1.2f * dice(key, 0)));
-    const Floats held = smooth_edge((inside + coarse * 0.45f + crumbs * 0.55f + fine * 0.35f) * 1.6f);
-    const Floats dust = smooth_edge((grain(key + 3, at, 3.6f) + fine * 0.4f + coarse * 0.3f - 2.3f) * 2.5f * slide.visible(1));
+    const Floats held =
+        smooth_edge((inside + coarse * 0.45f + crumbs * 0.55f + fine * 0.35f) * 1.6f);
+    const Floats dust = smooth_edge(
+        (grain(key + 3, at, 3.6f) + fine * 0.4f + coarse * 0.3f - 2.3f) * 2.5f * slide.visible(1));
     return {.chromatin = held * dust * 1.3f,
             .acid = held * positive(0.12f + coarse * 0.04f + fine * 0.04f),
             .protein = held * positive(0.8f + crumbs * 0.22f + fine * 0.15f)};
 }
 
-FAUXSCOPE_LAZY Matter lumen_contents(const Section& section, const Structure& gland, const Slide& slide,
-                             const Places& at, const Floats& depth_um) {
+FAUXSCOPE_LAZY Matter lumen_contents(const Section& section, const Structure& gland,
+                                     const Slide& slide, const Places& at, const Floats& depth_um) {
     if (gland.form == Form::vessel) return {.protein = all(0.25f * dice(gland.key, 1))};
     if (gland.necrotic) return necrotic_debris(gland, slide, at, depth_um);
     if (!section.lumen_swatches.empty()) {
@@ -82,26 +89,31 @@ FAUXSCOPE_LAZY Matter lumen_contents(const Section& section, const Structure& gl
     }
     const Floats coarse = grain(gland.key + 7, at, 13), fine = grain(gland.key + 8, at, 2.8f);
     const float amount = dice(gland.key, 4);
-    const Floats wisps = smooth_edge(coarse + fine * 0.6f + (2.2f * amount - 2.2f)) * (0.5f + bump(fine, 0.7f));
+    const Floats wisps =
+        smooth_edge(coarse + fine * 0.6f + (2.2f * amount - 2.2f)) * (0.5f + bump(fine, 0.7f));
     const float mucus = 0.07f * static_cast<float>(section.grade().epithelium.mucin);
     return {.acid = wisps * 0.05f + mucus * 0.4f, .protein = wisps * 0.18f + mucus};
 }
 
 /// Epithelial cytoplasm is bluer round the nuclei and pinker towards the brush border.
-FAUXSCOPE_LAZY Matter wall_matter(const Structure& gland, const Slide& slide, const Places& at, const Pair& depths) {
+FAUXSCOPE_LAZY Matter wall_matter(const Structure& gland, const Slide& slide, const Places& at,
+                                  const Pair& depths) {
     if (gland.form == Form::vessel)
         return {.acid = all(0.12f), .protein = 0.85f + grain(gland.key + 9, at, 2.5f) * 0.2f};
     const Floats apical = smooth_edge(depths.second * (2.2f / gland.height_um) + 1.1f);
     const Floats mottle = grain(gland.key + 9, at, 3.2f), drift = grain(gland.key + 11, at, 35);
-    const Floats border = slide.line(depths.second + 0.9f, 1.1f), membrane = slide.line(depths.first - 0.3f, 0.7f);
+    const Floats border = slide.line(depths.second + 0.9f, 1.1f),
+                 membrane = slide.line(depths.first - 0.3f, 0.7f);
     const float tone = 0.88f + 0.24f * dice(gland.key, 5);
-    return {.acid = (0.36f - apical * 0.15f + border * 0.04f) * (tone + mottle * 0.1f + drift * 0.1f),
-            .keratin = (0.62f + apical * 0.1f + border * 0.3f) * (tone + mottle * 0.07f),
-            .protein = membrane * 0.25f};
+    return {
+        .acid = (0.36f - apical * 0.15f + border * 0.04f) * (tone + mottle * 0.1f + drift * 0.1f),
+        .keratin = (0.62f + apical * 0.1f + border * 0.3f) * (tone + mottle * 0.07f),
+        .protein = membrane * 0.25f};
 }
 
 FAUXSCOPE_LAZY void paint_structure(const Section& section, const Structure& gland, Slide& slide) {
-    const bool walled = gland.form == Form::vessel || (gland.epithelial() && section.recipe.tissue.continuous);
+    const bool walled =
+        gland.form == Form::vessel || (gland.epithelial() && section.recipe.tissue.continuous);
     slide.paint(gland.bounds, [&](const Places& at, const Dab& dab) {
         const Pair depths = gland.rough_depths(at);
         const Floats inside = slide.cover(depths.first, 0.35f);
@@ -134,9 +146,11 @@ FAUXSCOPE_LAZY void paint_vacuoles(const Structure& gland, Slide& slide) {
             const Pair depths = gland.depths.along_row(at);
             const Floats depth = vacuole_depth(vacuole, sides, at, depths.first);
             if (!simd::any(depth > -1.5f)) return;
-            const Floats foam = grain(gland.key + 12, at, 1.9f), lumps = grain(gland.key + 13, at, 6);
+            const Floats foam = grain(gland.key + 12, at, 1.9f),
+                         lumps = grain(gland.key + 13, at, 6);
             const Floats mesh = bump(foam, 0.8f) * 0.7f + 0.6f + lumps * 0.2f;
-            const Floats edge = slide.cover(depth + foam * 0.1f + lumps * 0.12f - (soft - 0.35f) * 0.5f, soft);
+            const Floats edge =
+                slide.cover(depth + foam * 0.1f + lumps * 0.12f - (soft - 0.35f) * 0.5f, soft);
             // The mucin thins out towards the cell's base, where the cut leaves the vacuole.
             const Floats fading = 0.72f + 0.28f * smooth_edge(depths.first * 0.16f - 1.5f);
             dab.lay(simd::select(depth > -1.5f, edge * fading * vacuole.clearness, Floats{}),
@@ -147,7 +161,9 @@ FAUXSCOPE_LAZY void paint_vacuoles(const Structure& gland, Slide& slide) {
 
 FAUXSCOPE_LAZY void paint_red_cells(const Structure& vessel, Slide& slide) {
     for (const Oval& cell : vessel.red_cells) {
-        const float tone = 0.8f + 0.4f * dice(vessel.key, static_cast<std::uint32_t>(&cell - vessel.red_cells.data()));
+        const float tone =
+            0.8f +
+            0.4f * dice(vessel.key, static_cast<std::uint32_t>(&cell - vessel.red_cells.data()));
         slide.paint(cell.bounds(), [&](const Places& at, const Dab& dab) {
             const Floats depth = cell.depth(cell.local(at), {});
             const Floats thick = (1.0f - smooth_edge(depth * 1.6f - 2.4f) * 0.35f) * tone;

@@ -20,17 +20,37 @@ struct GlandParams {
 
     static void fields(auto&& visit) {
         using P = GlandParams;
-        visit(&P::width_um, Field{"width_um", "µm", {15, 600}, "Mean minor axis of a gland, in full; it has a gamma distribution."});
+        visit(&P::width_um,
+              Field{"width_um",
+                    "µm",
+                    {15, 600},
+                    "Mean minor axis of a gland, in full; it has a gamma distribution."});
         visit(&P::width_sd_um, Field{"width_sd_um", "µm", {0, 300}, "Its standard deviation."});
-        visit(&P::ratio, Field{"ratio", "", {0.2, 1}, "Mean ratio of the minor axis to the major; also gamma."});
+        visit(
+            &P::ratio,
+            Field{"ratio", "", {0.2, 1}, "Mean ratio of the minor axis to the major; also gamma."});
         visit(&P::ratio_sd, Field{"ratio_sd", "", {0, 0.4}, "Its standard deviation."});
-        visit(&P::cover, Field{"cover", "", {0, 1}, "Most of the section that glands may take up."});
-        visit(&P::deformation, Field{"deformation", "", {0, 10}, "Each radius changes by this times U(-0.06, 0.1)."});
-        visit(&P::winding, Field{"winding", "", {0, 1}, "How much glands bend and their walls fold."});
-        visit(&P::fusion, Field{"fusion", "", {0, 1}, "Chance that a gland merges with a neighbour: gland within gland."});
+        visit(&P::cover,
+              Field{"cover", "", {0, 1}, "Most of the section that glands may take up."});
+        visit(
+            &P::deformation,
+            Field{"deformation", "", {0, 10}, "Each radius changes by this times U(-0.06, 0.1)."});
+        visit(&P::winding,
+              Field{"winding", "", {0, 1}, "How much glands bend and their walls fold."});
+        visit(&P::fusion,
+              Field{"fusion",
+                    "",
+                    {0, 1},
+                    "Chance that a gland merges with a neighbour: gland within gland."});
         visit(&P::budding, Field{"budding", "", {0, 4}, "Mean number of buds on a gland."});
-        visit(&P::cribriform, Field{"cribriform", "", {0, 1}, "How riddled thick epithelium is with small lumina."});
-        visit(&P::necrosis, Field{"necrosis", "", {0, 1}, "Share of lumina with dead cells in them; a few glands die whole."});
+        visit(
+            &P::cribriform,
+            Field{"cribriform", "", {0, 1}, "How riddled thick epithelium is with small lumina."});
+        visit(&P::necrosis,
+              Field{"necrosis",
+                    "",
+                    {0, 1},
+                    "Share of lumina with dead cells in them; a few glands die whole."});
     }
 };
 
@@ -49,14 +69,34 @@ struct EpitheliumParams {
     static void fields(auto&& visit) {
         using P = EpitheliumParams;
         visit(&P::height_um, Field{"height_um", "µm", {5, 100}, "Height of the epithelium."});
-        visit(&P::stratification, Field{"stratification", "", {0, 1}, "Share of that height through which nuclei pile up; 0 for one row."});
-        visit(&P::disorder_deg, Field{"disorder_deg", "degrees", {0, 90}, "Standard deviation of nuclei from pointing at the lumen."});
+        visit(&P::stratification,
+              Field{"stratification",
+                    "",
+                    {0, 1},
+                    "Share of that height through which nuclei pile up; 0 for one row."});
+        visit(&P::disorder_deg, Field{"disorder_deg",
+                                      "degrees",
+                                      {0, 90},
+                                      "Standard deviation of nuclei from pointing at the lumen."});
         visit(&P::mucin, Field{"mucin", "", {0, 1}, "Share of the goblet cells that are left."});
-        visit(&P::nucleus_length_um, Field{"nucleus_length_um", "µm", {2, 30}, "Mean major axis of a nucleus. A learned file has its own sizes."});
+        visit(&P::nucleus_length_um,
+              Field{"nucleus_length_um",
+                    "µm",
+                    {2, 30},
+                    "Mean major axis of a nucleus. A learned file has its own sizes."});
         visit(&P::nucleus_width_um, Field{"nucleus_width_um", "µm", {2, 30}, "Mean minor axis."});
-        visit(&P::nucleus_spread, Field{"nucleus_spread", "", {0, 0.5}, "Standard deviation of the major axis over its mean."});
-        visit(&P::irregularity, Field{"irregularity", "", {0, 0.5}, "Largest shift of the vertices of an outline, in radii."});
-        visit(&P::infiltration, Field{"infiltration", "", {0, 1}, "Share of the cells in the stroma that are tumour cells."});
+        visit(&P::nucleus_spread, Field{"nucleus_spread",
+                                        "",
+                                        {0, 0.5},
+                                        "Standard deviation of the major axis over its mean."});
+        visit(&P::irregularity, Field{"irregularity",
+                                      "",
+                                      {0, 0.5},
+                                      "Largest shift of the vertices of an outline, in radii."});
+        visit(&P::infiltration, Field{"infiltration",
+                                      "",
+                                      {0, 1},
+                                      "Share of the cells in the stroma that are tumour cells."});
     }
 };
 
@@ -70,7 +110,13 @@ struct GradeParams {
         using P = GradeParams;
         visit(&P::glands, Field{"glands", "", {}, "The size and shape of glands."});
         visit(&P::epithelium, Field{"epithelium", "", {}, "The cells that line them."});
-        visit(&P::desmoplasia, Field{"desmoplasia", "", {0, 1}, "0 for loose stroma full of immune cells, 1 for dense collagen with fibroblasts."});
+        visit(
+            &P::desmoplasia,
+            Field{
+                "desmoplasia",
+                "",
+                {0, 1},
+                "0 for loose stroma full of immune cells, 1 for dense collagen with fibroblasts."});
     }
 };
 
@@ -85,13 +131,40 @@ struct ColonTissueParams {
 
     static void fields(auto&& visit) {
         using P = ColonTissueParams;
-        visit(&P::grade, Field{"grade", "", {0, 3}, "0 healthy; 1 well, 2 moderately and 3 poorly differentiated. It picks one of the four groups of those names.", Rank::primary});
-        visit(&P::sheets, Field{"sheets", "", {}, "Whether tumour that forms no glands grows as solid sheets."});
-        visit(&P::continuous, Field{"continuous", "", {}, "Whether epithelial cells abut as one layer; if not, each is a free shape."});
-        visit(&P::alignment, Field{"alignment", "", {0, 1}, "How alike neighbouring glands are in direction and ratio, as when one cut passes through them all."});
-        visit(&P::settling, Field{"settling", "", {0, 200}, "Rounds in which glands push each other apart. With 0, those that do not fit are left out."});
-        visit(&P::goblet_um, Field{"goblet_um", "µm", {3, 100}, "Width of the mucin of a goblet cell where no neighbour presses on it."});
-        visit(&P::goblet_density, Field{"goblet_density", "", {0, 4}, "Goblet cells in a ring, over the semi-major axis in cell radii."});
+        visit(&P::grade, Field{"grade",
+                               "",
+                               {0, 3},
+                               "0 healthy; 1 well, 2 moderately and 3 poorly differentiated. It "
+                               "picks one of the four groups of those names.",
+                               Rank::primary});
+        visit(
+            &P::sheets,
+            Field{"sheets", "", {}, "Whether tumour that forms no glands grows as solid sheets."});
+        visit(&P::continuous,
+              Field{"continuous",
+                    "",
+                    {},
+                    "Whether epithelial cells abut as one layer; if not, each is a free shape."});
+        visit(&P::alignment, Field{"alignment",
+                                   "",
+                                   {0, 1},
+                                   "How alike neighbouring glands are in direction and ratio, as "
+                                   "when one cut passes through them all."});
+        visit(&P::settling, Field{"settling",
+                                  "",
+                                  {0, 200},
+                                  "Rounds in which glands push each other apart. With 0, those "
+                                  "that do not fit are left out."});
+        visit(&P::goblet_um,
+              Field{"goblet_um",
+                    "µm",
+                    {3, 100},
+                    "Width of the mucin of a goblet cell where no neighbour presses on it."});
+        visit(&P::goblet_density,
+              Field{"goblet_density",
+                    "",
+                    {0, 4},
+                    "Goblet cells in a ring, over the semi-major axis in cell radii."});
     }
 };
 
@@ -110,14 +183,43 @@ struct ColonCellParams {
 
     static void fields(auto&& visit) {
         using P = ColonCellParams;
-        visit(&P::radius_um, Field{"radius_um", "µm", {2, 20}, "Radius of a typical cell, from which the numbers of cells follow."});
-        visit(&P::overlap, Field{"overlap", "", {0, 1}, "Largest share of a cell that another may cover.", Rank::primary});
-        visit(&P::overlap_of, Field{"overlap_of", "", {}, "The part of a cell for which that holds."});
-        visit(&P::epithelial_cellularity, Field{"epithelial_cellularity", "", {0, 6}, "Cells along the edge of a gland; 1 is the most in the paper."});
-        visit(&P::stromal_cellularity, Field{"stromal_cellularity", "", {0, 8}, "Cells in the stroma; 1 is the most in the paper.", Rank::primary});
-        visit(&P::plasma_share, Field{"plasma_share", "", {0, 1}, "Share of the immune cells that are plasma cells; a tenth as many are eosinophils."});
-        visit(&P::vesicular, Field{"vesicular", "", {0, 1}, "Share of the epithelial nuclei whose chromatin is open and pale."});
-        visit(&P::grazed, Field{"grazed", "", {0, 2}, "Faint, unlabelled caps of nuclei that the knife only grazed, for each whole one."});
+        visit(&P::radius_um,
+              Field{"radius_um",
+                    "µm",
+                    {2, 20},
+                    "Radius of a typical cell, from which the numbers of cells follow."});
+        visit(&P::overlap, Field{"overlap",
+                                 "",
+                                 {0, 1},
+                                 "Largest share of a cell that another may cover.",
+                                 Rank::primary});
+        visit(&P::overlap_of,
+              Field{"overlap_of", "", {}, "The part of a cell for which that holds."});
+        visit(&P::epithelial_cellularity,
+              Field{"epithelial_cellularity",
+                    "",
+                    {0, 6},
+                    "Cells along the edge of a gland; 1 is the most in the paper."});
+        visit(&P::stromal_cellularity, Field{"stromal_cellularity",
+                                             "",
+                                             {0, 8},
+                                             "Cells in the stroma; 1 is the most in the paper.",
+                                             Rank::primary});
+        visit(&P::plasma_share, Field{"plasma_share",
+                                      "",
+                                      {0, 1},
+                                      "Share of the immune cells that are plasma cells; a tenth as "
+                                      "many are eosinophils."});
+        visit(&P::vesicular,
+              Field{"vesicular",
+                    "",
+                    {0, 1},
+                    "Share of the epithelial nuclei whose chromatin is open and pale."});
+        visit(&P::grazed, Field{"grazed",
+                                "",
+                                {0, 2},
+                                "Faint, unlabelled caps of nuclei that the knife only grazed, for "
+                                "each whole one."});
     }
 };
 
@@ -130,11 +232,22 @@ struct StromaParams {
 
     static void fields(auto&& visit) {
         using P = StromaParams;
-        visit(&P::matrix, Field{"matrix", "", {0, 3}, "Density of the collagen between the cells; 0 leaves bare glass."});
+        visit(&P::matrix, Field{"matrix",
+                                "",
+                                {0, 3},
+                                "Density of the collagen between the cells; 0 leaves bare glass."});
         visit(&P::oedema, Field{"oedema", "", {0, 1}, "How far the fibres have come apart."});
-        visit(&P::patchiness, Field{"patchiness", "", {0, 1}, "How much fibrous and inflamed patches differ."});
-        visit(&P::retraction_um, Field{"retraction_um", "µm", {0, 10}, "Typical width of the clefts where glands have shrunk from the stroma."});
-        visit(&P::vessels_per_mm2, Field{"vessels_per_mm2", "1/mm²", {0, 1000}, "Small blood vessels, for each mm² of stroma."});
+        visit(&P::patchiness,
+              Field{"patchiness", "", {0, 1}, "How much fibrous and inflamed patches differ."});
+        visit(&P::retraction_um,
+              Field{"retraction_um",
+                    "µm",
+                    {0, 10},
+                    "Typical width of the clefts where glands have shrunk from the stroma."});
+        visit(&P::vessels_per_mm2, Field{"vessels_per_mm2",
+                                         "1/mm²",
+                                         {0, 1000},
+                                         "Small blood vessels, for each mm² of stroma."});
     }
 };
 
@@ -147,11 +260,22 @@ struct SectionParams {
 
     static void fields(auto&& visit) {
         using P = SectionParams;
-        visit(&P::thickness_um, Field{"thickness_um", "µm", {1, 12}, "Thicker sections hold more stain and more grazed nuclei."});
-        visit(&P::defocus_um, Field{"defocus_um", "µm", {0, 10}, "Distance of the section from the focal plane."});
-        visit(&P::texture, Field{"texture", "", {0, 3}, "Contrast of the fine grain of cytoplasm and fibres."});
-        visit(&P::basophilia, Field{"basophilia", "", {0, 3}, "How much haematoxylin the cytoplasm and fibres take up."});
-        visit(&P::scale_bar_um, Field{"scale_bar_um", "µm", {0, 1e4}, "Length of a bar drawn at the bottom right; 0 for none."});
+        visit(&P::thickness_um, Field{"thickness_um",
+                                      "µm",
+                                      {1, 12},
+                                      "Thicker sections hold more stain and more grazed nuclei."});
+        visit(&P::defocus_um,
+              Field{"defocus_um", "µm", {0, 10}, "Distance of the section from the focal plane."});
+        visit(&P::texture,
+              Field{"texture", "", {0, 3}, "Contrast of the fine grain of cytoplasm and fibres."});
+        visit(&P::basophilia, Field{"basophilia",
+                                    "",
+                                    {0, 3},
+                                    "How much haematoxylin the cytoplasm and fibres take up."});
+        visit(&P::scale_bar_um, Field{"scale_bar_um",
+                                      "µm",
+                                      {0, 1e4},
+                                      "Length of a bar drawn at the bottom right; 0 for none."});
     }
 };
 
@@ -168,9 +292,17 @@ struct AntibodyParams {
     static void fields(auto&& visit) {
         using P = AntibodyParams;
         visit(&P::site, Field{"site", "", {}, "Where in a positive cell the antibody binds."});
-        visit(&P::epithelial_share, Field{"epithelial_share", "", {0, 1}, "Share of the epithelial and tumour cells that are positive."});
-        visit(&P::stromal_share, Field{"stromal_share", "", {0, 1}, "Share of the other cells that are positive."});
-        visit(&P::spread, Field{"spread", "", {0, 1}, "Standard deviation of the log of the level in a positive cell."});
+        visit(&P::epithelial_share,
+              Field{"epithelial_share",
+                    "",
+                    {0, 1},
+                    "Share of the epithelial and tumour cells that are positive."});
+        visit(&P::stromal_share,
+              Field{"stromal_share", "", {0, 1}, "Share of the other cells that are positive."});
+        visit(&P::spread, Field{"spread",
+                                "",
+                                {0, 1},
+                                "Standard deviation of the log of the level in a positive cell."});
     }
 };
 

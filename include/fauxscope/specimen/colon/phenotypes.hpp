@@ -9,9 +9,19 @@
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon {
 
-enum class Kind { epithelial, goblet, tumour, fibroblast, endothelial, lymphocyte, plasma, eosinophil };
+enum class Kind {
+    epithelial,
+    goblet,
+    tumour,
+    fibroblast,
+    endothelial,
+    lymphocyte,
+    plasma,
+    eosinophil
+};
 inline Names names_of(Kind) {
-    return {"epithelial", "goblet", "tumour", "fibroblast", "endothelial", "lymphocyte", "plasma", "eosinophil"};
+    return {"epithelial",  "goblet",     "tumour", "fibroblast",
+            "endothelial", "lymphocyte", "plasma", "eosinophil"};
 }
 inline bool is_epithelial(Kind kind) { return kind <= Kind::tumour; }
 
@@ -25,11 +35,11 @@ inline Lineage lineage_of(Kind kind) {
 
 /// How a procedural nucleus holds its haematoxylin.
 struct Chromatin {
-    float level = 1;      ///< Between the clumps.
-    float rim = 0.5;      ///< Added under the envelope.
-    float clumps = 0.5;   ///< Added in a clump.
+    float level = 1;     ///< Between the clumps.
+    float rim = 0.5;     ///< Added under the envelope.
+    float clumps = 0.5;  ///< Added in a clump.
     float clump_um = 1.4;
-    float nucleoli = 0;   ///< Mean number.
+    float nucleoli = 0;  ///< Mean number.
     float eosin = 0.5;
 };
 
@@ -52,8 +62,16 @@ struct Phenotype {
 /// The columns of the array `phenotypes` in a learned file. It has a row for each phenotype,
 /// lineage and grade (-1 if not known) that were seen together.
 enum PhenotypeColumn {
-    number_column, lineage_column, grade_column, count_column, length_column, length_sd_column,
-    ratio_column, ratio_sd_column, level_sd_column, profile_column,
+    number_column,
+    lineage_column,
+    grade_column,
+    count_column,
+    length_column,
+    length_sd_column,
+    ratio_column,
+    ratio_sd_column,
+    level_sd_column,
+    profile_column,
     phenotype_columns = profile_column + 2 * Phenotype::profile_knots
 };
 
@@ -71,9 +89,11 @@ FAUXSCOPE_LAZY std::vector<Phenotype> procedural_phenotypes(const ColonRecipe& r
     using enum Lineage;
     const double length = cells.nucleus_length_um, ratio = cells.nucleus_width_um / length;
     const double spread = cells.nucleus_spread;
-    add(epithelial, 0.55 * open, length * 1.05, spread, ratio * 1.12, {0.3f, 0.85f, 0.55f, 1.5f, nucleoli, 0.3f});
+    add(epithelial, 0.55 * open, length * 1.05, spread, ratio * 1.12,
+        {0.3f, 0.85f, 0.55f, 1.5f, nucleoli, 0.3f});
     add(epithelial, 0.45, length, spread, ratio, {0.62f, 0.6f, 0.5f, 1.3f, nucleoli, 0.55f});
-    add(epithelial, 0.52 * (1 - open), length * 0.97, spread, ratio * 0.88, {0.95f, 0.35f, 0.35f, 1.3f, 0.4f, 0.75f});
+    add(epithelial, 0.52 * (1 - open), length * 0.97, spread, ratio * 0.88,
+        {0.95f, 0.35f, 0.35f, 1.3f, 0.4f, 0.75f});
     add(epithelial, 0.02, 5, 0.2, 0.75, {1.6f, 0.1f, 0.4f, 1.8f, 0, 0.8f});
     add(spindle, 0.55, 8.5, 0.35, 0.3, {0.9f, 0.3f, 0.35f, 1.5f, 0, 0.6f});
     add(spindle, 0.45, 8.5, 0.28, 0.48, {0.32f, 0.55f, 0.4f, 1.3f, 0.8f, 0.4f});
@@ -135,7 +155,8 @@ public:
 
     std::int32_t operator()(Kind kind, Rng& rng) const {
         const std::vector<double>& sums = sums_[static_cast<int>(kind)];
-        const auto found = std::upper_bound(sums.begin(), sums.end() - 1, rng.uniform(0, sums.back()));
+        const auto found =
+            std::upper_bound(sums.begin(), sums.end() - 1, rng.uniform(0, sums.back()));
         return static_cast<std::int32_t>(found - sums.begin());
     }
 

@@ -165,8 +165,7 @@ struct Oval {
         const Floats radius = unit.length(), inverse = 1.0f / radius;
         const Places direction{unit.y * inverse, unit.x * inverse};
         const Floats slope = Places{direction.y * (1 / b), direction.x * (1 / a)}.length();
-        return simd::min((outline.radius(direction) - radius) / slope,
-                         simd::splat(std::min(a, b)));
+        return simd::min((outline.radius(direction) - radius) / slope, simd::splat(std::min(a, b)));
     }
 };
 

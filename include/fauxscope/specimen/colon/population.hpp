@@ -43,13 +43,17 @@ public:
         for_each_voxel(all, [&](const Index3& block) {
             executor.throw_if_cancelled();
             Rng rng(stream_.named("stroma").at(block.y, block.x));
-            fill_stroma(widened(blocks.bounds_um({block, block + Index3::all(1)}), 5 * params_.radius_um), rng);
+            fill_stroma(
+                widened(blocks.bounds_um({block, block + Index3::all(1)}), 5 * params_.radius_um),
+                rng);
         });
         add_grazed();
     }
 
 private:
-    Kind lining() const { return section_.recipe.tissue.grade == 0 ? Kind::epithelial : Kind::tumour; }
+    Kind lining() const {
+        return section_.recipe.tissue.grade == 0 ? Kind::epithelial : Kind::tumour;
+    }
     const Oval& footprint(const Cell& cell) const {
         return params_.overlap_of == OverlapOf::nuclei ? cell.nucleus : cell.body;
     }
@@ -59,7 +63,8 @@ private:
         Cell cell{.kind = kind, .key = rng.bits(), .phenotype = pick_(kind, rng)};
         const Phenotype& type = section_.phenotypes[cell.phenotype];
         const auto normal = [&](double mean, double sd, double low, double high) {
-            return static_cast<float>(std::clamp(mean + sd * std::clamp(rng.normal(), -2.0, 3.0), low, high));
+            return static_cast<float>(
+                std::clamp(mean + sd * std::clamp(rng.normal(), -2.0, 3.0), low, high));
         };
         Oval &nucleus = cell.nucleus, &body = cell.body;
         nucleus.a = normal(type.length_um, type.length_sd_um, 2, 60) / 2;
@@ -82,8 +87,9 @@ private:
 
     /// Adds the cell with its nucleus there, unless it and another would overlap too much.
     bool settle(Cell cell, const Point& centre, const Point& axis, double overlap, Rng& rng) {
-        const bool eccentric = cell.kind == Kind::plasma || cell.kind == Kind::eosinophil ||
-                               (cell.structure >= 0 && is_epithelial(cell.kind) && section_.recipe.tissue.grade < 2);
+        const bool eccentric =
+            cell.kind == Kind::plasma || cell.kind == Kind::eosinophil ||
+            (cell.structure >= 0 && is_epithelial(cell.kind) && section_.recipe.tissue.grade < 2);
         cell.nucleus.centre = centre;
         cell.body.centre = centre + axis * (eccentric ? 0.75f * (cell.body.a - cell.nucleus.a) : 0);
         cell.nucleus.axis = cell.body.axis = axis;
@@ -92,7 +98,8 @@ private:
         const auto crowds = [&](Index i) {
             const Oval& other = footprint(section_.cells[i]);
             if (overlap == 0) return separation(own, other).gap < 0;
-            return (own.area() < other.area() ? gauge_.share(own, other) : gauge_.share(other, own)) > overlap;
+            return (own.area() < other.area() ? gauge_.share(own, other)
+                                              : gauge_.share(other, own)) > overlap;
         };
         if (overlap < 1 && index_.any_meeting(bounds, crowds)) return false;
         if (std::ssize(section_.cells) >= limits::objects)
@@ -171,7 +178,8 @@ private:
     void stratify(std::int32_t index, Rng& rng) {
         const Structure& gland = section_.structures[index];
         const PairGrid& grid = gland.depths;
-        const auto share = static_cast<float>(gland.form == Form::sheet ? 1 : epithelium_.stratification);
+        const auto share =
+            static_cast<float>(gland.form == Form::sheet ? 1 : epithelium_.stratification);
         if (share == 0) return;
         std::vector<Point> zone;
         for_each_voxel(grid.box(), [&](const Index3& node) {
@@ -183,14 +191,16 @@ private:
                 zone.push_back(grid.position(node));
         });
         const float step = grid.step_um();
-        double room = 0.22 * params_.epithelial_cellularity * step * step * static_cast<double>(zone.size());
+        double room =
+            0.22 * params_.epithelial_cellularity * step * step * static_cast<double>(zone.size());
         while (room > 0) {
             Cell cell = draw_cell(lining(), rng);
             cell.structure = index;
             room -= cell.nucleus.area();
             for (int attempt = 0; attempt < 6; ++attempt) {
                 const Point node = zone[rng.below(std::ssize(zone))];
-                if (settle_in_gland(cell, Point::within(node.around(step / 2, step / 2), rng), rng)) break;
+                if (settle_in_gland(cell, Point::within(node.around(step / 2, step / 2), rng), rng))
+                    break;
             }
         }
     }
@@ -198,7 +208,8 @@ private:
     void line_vessel(std::int32_t index, Rng& rng) {
         const Structure& vessel = section_.structures[index];
         const std::vector<Point> outline = outline_points(vessel);
-        for (Index left = rng.poisson(0.035 * static_cast<double>(outline.size())); left > 0; --left) {
+        for (Index left = rng.poisson(0.035 * static_cast<double>(outline.size())); left > 0;
+             --left) {
             Cell cell = draw_cell(Kind::endothelial, rng);
             cell.structure = index;
             cell.body.a = 1.3f * cell.nucleus.a;
@@ -230,7 +241,8 @@ private:
     /// Divides the epithelium among its nuclei as Voronoi regions in which distance towards the
     /// lumen counts for little, which makes them columns.
     void share_epithelium(const Structure& gland, Index first) {
-        const auto slender = static_cast<float>(0.06 + 0.9 * epithelium_.disorder_deg * epithelium_.disorder_deg / (45 * 45));
+        const auto slender = static_cast<float>(0.06 + 0.9 * epithelium_.disorder_deg *
+                                                           epithelium_.disorder_deg / (45 * 45));
         const float discount = 1 - std::min(slender, 1.0f);
         for (Index i = first; i < std::ssize(section_.cells); ++i) {
             Cell& cell = section_.cells[i];
@@ -245,8 +257,10 @@ private:
                 if (j < first || j == i) return false;
                 const Oval& other = section_.cells[j].nucleus;
                 const Point offset = other.centre - own.centre;
-                const Point axis = (own.axis + other.axis * (own.axis.dot(other.axis) < 0 ? -1.0f : 1.0f)).unit();
-                territory.cut(own.centre + offset * 0.5f, offset - axis * (discount * offset.dot(axis)));
+                const Point axis =
+                    (own.axis + other.axis * (own.axis.dot(other.axis) < 0 ? -1.0f : 1.0f)).unit();
+                territory.cut(own.centre + offset * 0.5f,
+                              offset - axis * (discount * offset.dot(axis)));
                 return false;
             });
             cell.territory = static_cast<std::int32_t>(section_.territories.size());
@@ -267,22 +281,28 @@ private:
         const auto patchiness = static_cast<float>(section_.recipe.stroma.patchiness);
         const Point cluster = Point::within(block, rng);
         const auto radius = static_cast<float>(params_.radius_um);
-        for (Index left = rng.poisson(stromal_density(params_) * area_of(block)); left > 0; --left) {
+        for (Index left = rng.poisson(stromal_density(params_) * area_of(block)); left > 0;
+             --left) {
             Point at = Point::within(block, rng);
             if (!section_.in_stroma(at, 0)) continue;
             const float fibrosis = section_.fibrosis(Places::all(at))[0];
             if (rng.chance(patchiness * 1.15f * fibrosis)) continue;
             const Cell cell = draw_cell(stromal_kind(fibrosis, rng), rng);
-            const bool clustered = cell.kind == Kind::tumour && section_.recipe.tissue.grade == 3 && rng.chance(0.5);
+            const bool clustered =
+                cell.kind == Kind::tumour && section_.recipe.tissue.grade == 3 && rng.chance(0.5);
             const double overlap = clustered ? std::min(2 * params_.overlap, 0.8) : params_.overlap;
             const Bounds near = (clustered ? cluster : at).around(2 * radius, 2 * radius);
             if (clustered) at = Point::within(near, rng);
             for (int attempt = 0; attempt < 10; ++attempt, at = Point::within(near, rng)) {
                 if (!section_.in_stroma(at, 0.8f * cell.nucleus.b)) continue;
-                const double sway = cell.kind == Kind::fibroblast && section_.recipe.stroma.matrix > 0 ? 0.2 : std::numbers::pi / 6;
+                const double sway =
+                    cell.kind == Kind::fibroblast && section_.recipe.stroma.matrix > 0
+                        ? 0.2
+                        : std::numbers::pi / 6;
                 const double turn = rng.uniform(-sway, sway);
                 const Point axis = section_.flow_at(at).turned(Point::towards(turn));
-                if (settle(cell, at, axis * (cell.key % 2 == 0 ? 1.0f : -1.0f), overlap, rng)) break;
+                if (settle(cell, at, axis * (cell.key % 2 == 0 ? 1.0f : -1.0f), overlap, rng))
+                    break;
             }
         }
     }
@@ -303,7 +323,8 @@ private:
                     continue;
                 }
                 const float size = draw(rng, 0.5, 1);
-                cap.nucleus = cap.body = {at, cap.nucleus.axis, cap.nucleus.a * size, cap.nucleus.b * size};
+                cap.nucleus =
+                    cap.body = {at, cap.nucleus.axis, cap.nucleus.a * size, cap.nucleus.b * size};
                 cap.key = rng.bits();
                 cap.territory = cap.vacuole = -1;
                 cap.marker = 0;

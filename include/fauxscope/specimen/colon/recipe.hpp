@@ -23,37 +23,76 @@ struct ColonRecipe : Recipe {
     SectionParams section{};
     AntibodyParams marker{};
     GradeParams healthy{};
-    GradeParams well{
-        .glands = {.width_um = 105, .width_sd_um = 28, .ratio = 0.62, .ratio_sd = 0.14,
-                   .cover = 0.62, .deformation = 1.6, .winding = 0.3, .budding = 0.25,
-                   .necrosis = 0.15},
-        .epithelium = {.height_um = 33, .stratification = 0.58, .disorder_deg = 7, .mucin = 0.15,
-                       .nucleus_length_um = 10.5, .nucleus_width_um = 4.4, .nucleus_spread = 0.2,
-                       .irregularity = 0.09, .infiltration = 0.005},
-        .desmoplasia = 0.55};
-    GradeParams moderate{
-        .glands = {.width_um = 115, .width_sd_um = 42, .ratio = 0.58, .ratio_sd = 0.14,
-                   .cover = 0.66, .deformation = 2.4, .winding = 0.6, .fusion = 0.45,
-                   .budding = 0.7, .cribriform = 0.5, .necrosis = 0.45},
-        .epithelium = {.height_um = 36, .stratification = 0.72, .disorder_deg = 14, .mucin = 0.04,
-                       .nucleus_length_um = 10, .nucleus_width_um = 5.2, .nucleus_spread = 0.24,
-                       .irregularity = 0.11, .infiltration = 0.02},
-        .desmoplasia = 0.7};
-    GradeParams poor{
-        .glands = {.width_um = 85, .width_sd_um = 45, .ratio = 0.55, .ratio_sd = 0.15,
-                   .cover = 0.6, .deformation = 3.2, .winding = 0.9, .fusion = 0.7, .budding = 1.5,
-                   .cribriform = 0.4, .necrosis = 0.6},
-        .epithelium = {.height_um = 32, .stratification = 0.92, .disorder_deg = 32, .mucin = 0.01,
-                       .nucleus_length_um = 9.8, .nucleus_width_um = 6.6, .nucleus_spread = 0.28,
-                       .irregularity = 0.14, .infiltration = 0.1},
-        .desmoplasia = 0.6};
+    GradeParams well{.glands = {.width_um = 105,
+                                .width_sd_um = 28,
+                                .ratio = 0.62,
+                                .ratio_sd = 0.14,
+                                .cover = 0.62,
+                                .deformation = 1.6,
+                                .winding = 0.3,
+                                .budding = 0.25,
+                                .necrosis = 0.15},
+                     .epithelium = {.height_um = 33,
+                                    .stratification = 0.58,
+                                    .disorder_deg = 7,
+                                    .mucin = 0.15,
+                                    .nucleus_length_um = 10.5,
+                                    .nucleus_width_um = 4.4,
+                                    .nucleus_spread = 0.2,
+                                    .irregularity = 0.09,
+                                    .infiltration = 0.005},
+                     .desmoplasia = 0.55};
+    GradeParams moderate{.glands = {.width_um = 115,
+                                    .width_sd_um = 42,
+                                    .ratio = 0.58,
+                                    .ratio_sd = 0.14,
+                                    .cover = 0.66,
+                                    .deformation = 2.4,
+                                    .winding = 0.6,
+                                    .fusion = 0.45,
+                                    .budding = 0.7,
+                                    .cribriform = 0.5,
+                                    .necrosis = 0.45},
+                         .epithelium = {.height_um = 36,
+                                        .stratification = 0.72,
+                                        .disorder_deg = 14,
+                                        .mucin = 0.04,
+                                        .nucleus_length_um = 10,
+                                        .nucleus_width_um = 5.2,
+                                        .nucleus_spread = 0.24,
+                                        .irregularity = 0.11,
+                                        .infiltration = 0.02},
+                         .desmoplasia = 0.7};
+    GradeParams poor{.glands = {.width_um = 85,
+                                .width_sd_um = 45,
+                                .ratio = 0.55,
+                                .ratio_sd = 0.15,
+                                .cover = 0.6,
+                                .deformation = 3.2,
+                                .winding = 0.9,
+                                .fusion = 0.7,
+                                .budding = 1.5,
+                                .cribriform = 0.4,
+                                .necrosis = 0.6},
+                     .epithelium = {.height_um = 32,
+                                    .stratification = 0.92,
+                                    .disorder_deg = 32,
+                                    .mucin = 0.01,
+                                    .nucleus_length_um = 9.8,
+                                    .nucleus_width_um = 6.6,
+                                    .nucleus_spread = 0.28,
+                                    .irregularity = 0.14,
+                                    .infiltration = 0.1},
+                     .desmoplasia = 0.6};
 
     ColonRecipe() {
         image = {.shape = {1, 768, 768}, .voxel_um = {1, 0.5, 0.5}};
         microscope.modality = Modality::brightfield;
         psfs = {{.sigma_um = {0, 0.1, 0.1}}};
         sampling.oversampling = 1;
-        brightfield = {.red_per_s = 61800, .green_per_s = 60800, .blue_per_s = 61600,
+        brightfield = {.red_per_s = 61800,
+                       .green_per_s = 60800,
+                       .blue_per_s = 61600,
                        .stains = {{"haematoxylin", 0.54, 0.79, 0.27, 0.6},
                                   {"eosin", 0.1, 0.95, 0.27, 0.27},
                                   {"haemoglobin", 0.05, 0.6, 0.8, 0.25}}};
@@ -109,10 +148,17 @@ struct ColonRecipe : Recipe {
     static ColonRecipe paper() {
         ColonRecipe recipe;
         recipe.image = {.shape = {1, 1000, 1000}, .voxel_um = {1, 0.25, 0.25}};
-        recipe.tissue = {.sheets = false, .continuous = false, .alignment = 0, .settling = 0,
-                         .goblet_um = 100, .goblet_density = 1};
-        recipe.cells = {.overlap = 0.6, .overlap_of = OverlapOf::cytoplasm,
-                        .epithelial_cellularity = 1, .stromal_cellularity = 1, .plasma_share = 0,
+        recipe.tissue = {.sheets = false,
+                         .continuous = false,
+                         .alignment = 0,
+                         .settling = 0,
+                         .goblet_um = 100,
+                         .goblet_density = 1};
+        recipe.cells = {.overlap = 0.6,
+                        .overlap_of = OverlapOf::cytoplasm,
+                        .epithelial_cellularity = 1,
+                        .stromal_cellularity = 1,
+                        .plasma_share = 0,
                         .grazed = 0};
         recipe.stroma = {.matrix = 0, .patchiness = 0, .retraction_um = 0, .vessels_per_mm2 = 0};
         recipe.section.basophilia = 0;

@@ -38,7 +38,9 @@ inline float dice(std::uint32_t key, std::uint32_t purpose) {
 class Dab {
 public:
     Dab(float* first, Index plane, Index count)
-        : first_(first), plane_(plane), real_(simd::iota() < static_cast<int>(std::min<Index>(count, simd::lanes))) {}
+        : first_(first),
+          plane_(plane),
+          real_(simd::iota() < static_cast<int>(std::min<Index>(count, simd::lanes))) {}
 
     FAUXSCOPE_INLINE Matter get() const { return {at(0), at(1), at(2), at(3), at(4), at(5)}; }
     /// Puts `matter` in the place of the share `cover` of what is there.

@@ -32,8 +32,9 @@ public:
         Structure made{plan.form, plan.lobes[0].oval, bounds(gland)};
         made.key = rng.bits();
         made.reach = widened(made.bounds, 8 + 0.1 * params_.width_um);
-        made.height_um = draw_gamma(rng, section_.grade().epithelium.height_um,
-                                    section_.grade().epithelium.height_um * (0.08 + 0.2 * params_.winding));
+        made.height_um =
+            draw_gamma(rng, section_.grade().epithelium.height_um,
+                       section_.grade().epithelium.height_um * (0.08 + 0.2 * params_.winding));
         const double retraction = section_.recipe.stroma.retraction_um;
         made.cleft_um = std::min(draw_gamma(rng, retraction + 1e-9, 0.6 * retraction), 6.0f);
         made.necrotic = rng.chance(params_.necrosis) || plan.form == Form::necrosis;
@@ -45,7 +46,8 @@ public:
             Floats basal = own;
             for (const Index rival : rivals)
                 if (rival != gland)
-                    basal = simd::min(basal, soft_min(own, (own - depth(plans_[rival], bent)) * 0.8f - 3.0f, 6));
+                    basal = simd::min(
+                        basal, soft_min(own, (own - depth(plans_[rival], bent)) * 0.8f - 3.0f, 6));
             return Pair{basal, lumen(made, plan, at, bent, basal)};
         });
         tighten(made);
@@ -56,7 +58,10 @@ private:
     Places bend(const Places& at) const {
         const auto size = static_cast<float>(params_.width_um);
         const auto shift = [&](std::uint32_t key) {
-            return simd::clamp(grain(key, at, 1.7f * size) + grain(key + 1, at, 0.55f * size) * 0.27f, -2.6f, 2.6f) * bend_um_;
+            return simd::clamp(
+                       grain(key, at, 1.7f * size) + grain(key + 1, at, 0.55f * size) * 0.27f,
+                       -2.6f, 2.6f) *
+                   bend_um_;
         };
         return {at.y + shift(section_.key + 20), at.x + shift(section_.key + 22)};
     }
@@ -79,7 +84,8 @@ private:
                 const float wall = std::clamp(0.8f * lobe.oval.b, std::min(height, 17.0f), height);
                 open = soft_max(open, simd::min(lobe.depth(bent), basal + 0.3f * wall) - wall, 14);
             }
-        open += (grain(gland.key + 2, at, 1.7f * height) + grain(gland.key + 3, at, 0.7f * height) * 0.35f) *
+        open += (grain(gland.key + 2, at, 1.7f * height) +
+                 grain(gland.key + 3, at, 0.7f * height) * 0.35f) *
                 (height * (0.02f + 0.3f * winding));
         if (params_.cribriform > 0) {
             const float rarity = (gland.form == Form::sheet ? 2.9f : 2.4f) -
@@ -107,7 +113,8 @@ private:
 };
 
 /// The paper's Voronoi seeds: a ring and, in a gland cut aslant, 2κ(κ - 1) more towards each end.
-FAUXSCOPE_LAZY std::vector<Point> goblet_seeds(const Section& section, const Structure& gland, Rng& rng) {
+FAUXSCOPE_LAZY std::vector<Point> goblet_seeds(const Section& section, const Structure& gland,
+                                               Rng& rng) {
     const ColonRecipe& recipe = section.recipe;
     const Oval& oval = gland.oval;
     const auto radius = static_cast<float>(recipe.cells.radius_um);
@@ -147,7 +154,8 @@ FAUXSCOPE_LAZY void add_goblets(const Section& section, Structure& gland, Rng& r
         const float size = radius * draw(rng, 0.6, 1.2), stretch = draw(rng, 1.1, 1.5);
         const Oval oval{seed, gland.depths.slope(seed, {1, 1}).unit(), size * stretch, size * 0.9f};
         gland.vacuoles.push_back({oval, Territory({seed, oval.axis, oval.a * 1.1f, oval.b * 1.1f}),
-                                  Outline::random(rng, 0.06), std::min(1.0f, draw(rng, 0.55, 1.35))});
+                                  Outline::random(rng, 0.06),
+                                  std::min(1.0f, draw(rng, 0.55, 1.35))});
     }
     for (Vacuole& vacuole : gland.vacuoles) {
         const Oval& own = vacuole.oval;
@@ -231,10 +239,12 @@ FAUXSCOPE_LAZY void add_vessels(Section& section, Rng& rng) {
 /// Glands are laid out well past the section's window, so that its border cuts them at random.
 inline Bounds gland_window(const Section& section) {
     const GlandParams& glands = section.grade().glands;
-    return widened(section.window, (glands.width_um + glands.width_sd_um) * (0.6 + 0.6 / glands.ratio));
+    return widened(section.window,
+                   (glands.width_um + glands.width_sd_um) * (0.6 + 0.6 / glands.ratio));
 }
 
-FAUXSCOPE_LAZY void build_structures(Section& section, const Stream& stream, const Executor& executor) {
+FAUXSCOPE_LAZY void build_structures(Section& section, const Stream& stream,
+                                     const Executor& executor) {
     const Bounds window = gland_window(section);
     const std::vector<GlandPlan> plans =
         GlandLayout(section.recipe, window, stream.named("layout")).plan();

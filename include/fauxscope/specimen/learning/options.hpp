@@ -16,6 +16,7 @@ namespace fauxscope {
 struct LearnOptions {
     Vec3 spacing_um{};               ///< Where 0, the images' own.
     std::optional<Index> channel{};  ///< Counted from 0.
+    std::string layer{};  ///< What the labels show, for a model with several kinds of object.
 };
 
 struct LearnReport {

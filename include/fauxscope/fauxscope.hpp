@@ -13,6 +13,7 @@
 #undef min
 #undef max
 
+#include <fauxscope/analysis/methods.hpp>
 #include <fauxscope/core/thread_pool.hpp>
 #include <fauxscope/imgproc/convolve.hpp>
 #include <fauxscope/imgproc/distance.hpp>

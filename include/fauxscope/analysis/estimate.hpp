@@ -1,0 +1,121 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+#include <fauxscope/analysis/filters.hpp>
+#include <fauxscope/analysis/method.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+// What methods read off the image where a parameter is left at 0.
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+inline constexpr Field z_step_field{
+    "z_step_px",
+    "px",
+    {0, 100},
+    "Distance between planes, in pixels. 0 takes it from the voxel size, else from the image."};
+
+inline void fill_if_zero(double& parameter, double estimate) {
+    if (parameter == 0) parameter = estimate;
+}
+
+/// The standard deviation of white noise, from second differences along x.
+FAUXSCOPE_LAZY double pixel_noise(View<const float> image) {
+    if (image.shape().x < 3) return 0;
+    const Box middle = image.box().grown({0, 0, -1});
+    const Volume<float> bends = voxelwise([](auto a, auto b, auto c) { return (a - b) + (c - b); },
+                                          image.crop(middle.from({0, 0, 1})), image.crop(middle),
+                                          image.crop(middle.from({0, 0, -1})));
+    return robust_sd(sampled_values(bends)) / std::sqrt(6.0);
+}
+
+/// The factor by which a Gaussian blur lowers white noise.
+FAUXSCOPE_LAZY double noise_gain(const Vec3& sigma, const Index3& shape) {
+    double variance = 1;
+    for (int axis = 0; axis < 3; ++axis)
+        if (shape[axis] > 1) variance /= std::max(1.0, 2 * sigma[axis] / std::numbers::inv_sqrtpi);
+    return std::sqrt(variance);
+}
+
+/// Gives `z_step` the ratio of the voxel's sides or, if that is not known, the one at which the
+/// image is as steep along z as along x.
+FAUXSCOPE_LAZY double settle_z_step(double& z_step, const MethodInput& input) {
+    const View<const float> image = input.channel();
+    if (image.shape().z == 1) return 1;
+    const Vec3& spacing = input.image.info().spacing_um;
+    if (z_step == 0 && spacing.z > 0 && spacing.x > 0) z_step = spacing.z / spacing.x;
+    if (z_step == 0) {
+        z_step = 1;
+        for (int round = 0; round < 3; ++round) {
+            const Volume<float> smooth = blurred(image, in_voxels(2, z_step));
+            Vec3 energy;
+            for_each_voxel(image.box(), [&](const Index3& p) {
+                const Vec3 gradient = gradient_at(smooth, p, 1);
+                energy = energy + gradient * gradient;
+            });
+            if (energy.y + energy.x > 0)
+                z_step = std::clamp(std::sqrt(2 * energy.z / (energy.y + energy.x)), 0.5, 10.0);
+        }
+    }
+    return z_step = std::clamp(z_step, 0.01, 100.0);
+}
+
+/// The planes with the most contrast, at most `count`.
+FAUXSCOPE_LAZY Volume<float> richest_planes(View<const float> image, Index count) {
+    std::vector<std::pair<double, Index>> ranked;
+    for (Index z = 0; z < image.shape().z; ++z)
+        ranked.emplace_back(-variance(sampled_values(image.plane(z))), z);
+    std::sort(ranked.begin(), ranked.end());
+    const Index taken = std::min(count, image.shape().z);
+    const Index stride = std::max<Index>(image.shape().z / 3 / taken, 1);
+    Volume<float> planes({taken, image.shape().y, image.shape().x});
+    for (Index i = 0; i < taken; ++i)
+        planes.view().plane(i).assign(image.plane(ranked[i * stride].second));
+    return planes;
+}
+
+/// Where the parabola through the scores round `best` has its top, as a fractional index.
+FAUXSCOPE_LAZY double refined_index(const std::vector<double>& scores, Index best) {
+    const auto whole = static_cast<double>(best);
+    if (best == 0 || best + 1 == std::ssize(scores)) return whole;
+    const double before = scores[best - 1], after = scores[best + 1];
+    const double bend = before + after - 2 * scores[best];
+    return bend < 0 ? whole + std::clamp((before - after) / (2 * bend), -0.5, 0.5) : whole;
+}
+
+/// The diameter of the image's typical bright blob in pixels, by Lindeberg's scale selection. Of
+/// several sizes that stand out it takes the finest, so nuclei and not their clusters.
+FAUXSCOPE_LAZY double blob_diameter(View<const float> image) {
+    Volume<float> planes = richest_planes(image, 4);
+    const std::vector<float> sample = sampled_values(blurred(planes, {0, 1, 1}));
+    // The square root keeps a few bright objects from outvoting many dim ones.
+    const auto dark = static_cast<float>(quantile(sample, 0.02));
+    const auto knee = static_cast<float>(quantile(sample, 0.999) - dark) / 4;
+    map_voxels(
+        planes, [=](auto v) { return simd::sqrt(simd::max(v - dark + knee, simd::Floats{})); },
+        planes);
+    constexpr double finest = 1.5, ratio = 1.3;
+    const double widest = static_cast<double>(std::min(image.shape().y, image.shape().x)) / 6;
+    std::vector<double> scores;
+    for (double sigma = finest; scores.empty() || sigma < widest;
+         sigma = finest * math::pow(ratio, static_cast<double>(scores.size()))) {
+        const Volume<float> response = blob_response(planes, {0, sigma, sigma});
+        double sum = 0;
+        for (const double value : sampled_values(response, 65536))
+            sum += value > 0 ? value * value * value * value : 0;
+        scores.push_back(sum / sigma);
+    }
+    const double most = *std::max_element(scores.begin(), scores.end());
+    Index best = std::max_element(scores.begin(), scores.end()) - scores.begin();
+    for (Index i = std::ssize(scores) - 2; i > 0; --i)
+        if (scores[i] >= scores[i - 1] && scores[i] > scores[i + 1] && (i < best || best == 0) &&
+            scores[i] > most / 8)
+            best = i;
+    return 2 * std::numbers::sqrt2 * finest * math::pow(ratio, refined_index(scores, best));
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include <fauxscope/analysis/fpd.hpp>
+#include <fauxscope/analysis/hybrid_watershed.hpp>
+#include <fauxscope/analysis/method.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+/// A set of methods. It is a template so that only a program which uses it pays to compile them.
+template <class... Params>
+struct MethodList {
+    static std::vector<Method> all() { return {Method(Params{})...}; }
+
+    /// Throws `ParameterError`, naming those there are, if none is called `name`.
+    static Method find(std::string_view name) {
+        for (const Method& method : all())
+            if (method.name == lower_case(name)) return method;
+        throw ParameterError(concat("There is no method '", name,
+                                    "'. Choose from: ", join(Names{Params::name...}), "."));
+    }
+};
+
+/// Every segmenter and detector of the library.
+using Methods = MethodList<WatershedParams, FpdParams>;
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

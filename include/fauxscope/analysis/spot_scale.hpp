@@ -1,0 +1,138 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+#include <fauxscope/analysis/estimate.hpp>
+
+FAUXSCOPE_EXACT_BEGIN
+// What the spot detectors share: the spots' size, and the noise that they must stand out from.
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+inline constexpr Field spot_sigma_field{
+    "sigma_px", "px", {0, 50}, "Gaussian sigma of a spot. 0 estimates it.", Rank::primary};
+inline constexpr Field spot_depth_field{
+    "sigma_z_px", "planes", {0, 50}, "The same along z, in a stack. 0 estimates it."};
+
+/// How noise varies over the image, as on a bright cell: the mean size of second differences along
+/// x, in blocks of `side` pixels.
+class NoiseMap {
+public:
+    static constexpr Index side = 16;
+
+    explicit NoiseMap(View<const float> image) : blocks_(measure(image)) {}
+
+    /// Rescales a filtered image, whose background is about 0, so that its noise has a standard
+    /// deviation of 1 everywhere.
+    FAUXSCOPE_LAZY void standardise(View<float> filtered) const {
+        const Index3& shape = filtered.shape();
+        std::vector<float> weights(shape.x);
+        const Index columns = blocks_.shape().x, last_row = blocks_.shape().y - 1;
+        for_each_voxel({{}, {shape.z, ceil_div(shape.y, 4), 1}}, [&](const Index3& band) {
+            const Index row = std::min(band.y * 4 / side, last_row);
+            for (Index x = 0; x < columns; ++x)
+                std::fill(weights.begin() + x * side,
+                          weights.begin() + std::min((x + 1) * side, shape.x),
+                          1 / blocks_(band.z, row, x));
+            for (Index y = band.y * 4; y < std::min(band.y * 4 + 4, shape.y); ++y)
+                map_row(
+                    filtered.row(band.z, y), [](auto v, auto w) { return v * w; },
+                    &filtered(band.z, y, 0), weights.data());
+        });
+        // With no noise at all, what is left is rounding.
+        const double spread = std::max(robust_sd(sampled_values(filtered)), 0.01);
+        const auto scale = static_cast<float>(1 / spread);
+        map_voxels(filtered, [=](auto v) { return v * scale; }, filtered);
+    }
+
+private:
+    static Volume<float> measure(View<const float> image) {
+        const Index3& shape = image.shape();
+        Volume<float> blocks({shape.z, ceil_div(shape.y, side), ceil_div(shape.x, side)});
+        std::vector<float> sums(shape.x);
+        const auto add_bend = [](auto sum, auto a, auto b, auto c) {
+            return sum + simd::abs((a - b) + (c - b));
+        };
+        for_each_voxel({{}, {shape.z, blocks.shape().y, shape.x > 2 ? 1 : 0}}, [&](Index3 block) {
+            const Index top = std::max<Index>(std::min(block.y * side, shape.y - side), 0);
+            std::fill(sums.begin(), sums.end(), 0);
+            for (Index y = top; y < std::min(top + side, shape.y); ++y) {
+                const float* const row = &image(block.z, y, 0);
+                map_row(std::span(sums).first(shape.x - 2), add_bend, sums.data(), row, row + 1,
+                        row + 2);
+            }
+            for (; block.x < blocks.shape().x; ++block.x) {
+                const Index left = std::max<Index>(std::min(block.x * side, shape.x - 2 - side), 0);
+                const Index count = std::min(side, shape.x - 2);
+                blocks[block] = static_cast<float>(mean(std::span(sums).subspan(left, count)) /
+                                                   static_cast<double>(std::min(side, shape.y)));
+            }
+        });
+        gaussian_blur(blocks, blocks, {1, 1, 1}, Border::mirror);
+        const Interval range = value_range(image);
+        const double rounding = 1e-3 * std::max(range.high, -range.low) + 1e-30;
+        const auto least = static_cast<float>(std::max(mean(blocks.values()) / 2, rounding));
+        for (float& block : blocks.values()) block = std::max(block, least);
+        return blocks;
+    }
+
+    Volume<float> blocks_;
+};
+
+/// The sigma at which the Laplacian answers the clearest spots most strongly, which for a Gaussian
+/// spot is its own. 2 pixels if nothing stands out.
+FAUXSCOPE_LAZY double spot_sigma(View<const float> image) {
+    const Volume<float> planes = richest_planes(image, 4);
+    const NoiseMap noise(planes);
+    constexpr double finest = 0.8, ratio = 1.35, clear = 4.5;
+    std::vector<Volume<float>> responses;
+    std::vector<Index3> spots;
+    double most = 0;
+    for (int i = 0; i < 7; ++i) {
+        const double sigma = finest * math::pow(ratio, i);
+        Volume<float> z = responses.emplace_back(blob_response(planes, {0, sigma, sigma}));
+        noise.standardise(z);
+        const std::vector<Index3> found = local_maxima(z, {0, 2 * sigma, 2 * sigma}, clear);
+        double evidence = 0;
+        for (const Index3& p : found) evidence += math::log(z[p] / clear);
+        if (evidence > most) spots = found;
+        most = std::max(most, evidence);
+    }
+    std::vector<double> sigmas;
+    for (const Index3& p : spots) {
+        std::vector<double> scores;
+        for (const Volume<float>& response : responses) scores.push_back(response[p]);
+        const Index best = std::max_element(scores.begin(), scores.end()) - scores.begin();
+        sigmas.push_back(finest * math::pow(ratio, refined_index(scores, best)));
+    }
+    return sigmas.size() < 3 ? 2 : median(sigmas);
+}
+
+/// The sigma along z of the clearest spots, from how much of each is left one plane away.
+FAUXSCOPE_LAZY double spot_sigma_z(View<const float> image, double sigma) {
+    Volume<float> z = blob_response(image, {0, sigma, sigma});
+    NoiseMap(image).standardise(z);
+    double centres = 0, sides = 0;
+    const Volume<float> smooth = blurred(z, {1, 0, 0});
+    const auto clear = static_cast<float>(5 * robust_sd(sampled_values(smooth)));
+    for (const Index3& p : local_maxima(smooth, {2, 2 * sigma, 2 * sigma}, clear)) {
+        if (p.z == 0 || p.z + 1 == z.shape().z) continue;
+        centres += z[p];
+        sides += (z(p.z - 1, p.y, p.x) + z(p.z + 1, p.y, p.x)) / 2;
+    }
+    if (!(centres > 0)) return 1;
+    return std::sqrt(-0.5 / math::log(std::clamp(sides / centres, 0.05, 0.97)));
+}
+
+/// Fills in what is 0, and gives the sigma along each axis.
+FAUXSCOPE_LAZY Vec3 settle_spot(double& sigma, double& sigma_z, View<const float> image) {
+    if (sigma == 0) sigma = spot_sigma(image);
+    if (image.shape().z == 1) return {0, sigma, sigma};
+    if (sigma_z == 0) sigma_z = spot_sigma_z(image, sigma);
+    return {sigma_z, sigma, sigma};
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

@@ -36,7 +36,9 @@
 #include <fauxscope/math/fft.hpp>
 #include <fauxscope/metrics/masks.hpp>
 #include <fauxscope/metrics/points.hpp>
+#include <fauxscope/optics/beads.hpp>
 #include <fauxscope/pipeline/models.hpp>
+#include <fauxscope/pipeline/psf_image.hpp>
 #include <fauxscope/pipeline/simulate.hpp>
 #include <fauxscope/pipeline/stages.hpp>
 #include <fauxscope/pipeline/virtual_microscope.hpp>

@@ -201,10 +201,13 @@ FAUXSCOPE_COLD inline Volume<float> diffraction_kernel(const Optics& optics, con
     const Focus focus = find_focus(optics);
     const bool flat = step_um.z == 0;
     Vec3 reach_um = detail::diffraction_reach_um(optics, focus, flat) + params.sigma_um * 3;
-    // Left to itself, it stops at 128 samples from the axis and 64 from the focal plane.
-    const double widest_um =
-        std::min(128 * std::min(step_um.y, step_um.x),
-                 64 * detail::shaping_wavelength_um(optics) / detail::Rays{optics}.widest);
+    // Left to itself, it stops at 128 samples from the axis and 64 from the focal plane. The work
+    // also grows with the cube of its width in wavelengths, and a lopsided PSF takes far more.
+    const detail::Rays rays{optics};
+    const double wavelength_um = detail::shaping_wavelength_um(optics);
+    const bool round = detail::choose_spokes(rays, wavelength_um, 0).count == 1;
+    const double widest_um = std::min(128 * std::min(step_um.y, step_um.x),
+                                      (round ? 64 : 24) * wavelength_um / rays.widest);
     reach_um = reach_um * std::min(1.0, widest_um / reach_um.x);
     reach_um.z = std::min(reach_um.z, 64 * step_um.z);
     Vec3 sigma;

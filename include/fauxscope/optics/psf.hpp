@@ -8,6 +8,7 @@
 #include <fauxscope/math/elementary.hpp>
 #include <fauxscope/math/statistics.hpp>
 #include <fauxscope/optics/microscope.hpp>
+#include <fauxscope/optics/widths.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope {
@@ -141,6 +142,19 @@ inline bool scale_to_unit_sum(Volume<float>& psf) {
     return true;
 }
 
+/// Whether a fair part of the bright voxels lie over three widths from the peak, in the plane.
+FAUXSCOPE_COLD inline bool holds_several_beads(const Volume<float>& psf) {
+    const Index3 peak = brightest_voxel(psf);
+    const Vec3 width = fwhm_um(psf, Vec3::all(1));
+    Index bright = 0, far = 0;
+    for_each_voxel(psf.box(), [&](const Index3& p) {
+        if (psf[p] <= 0.3f * psf[peak]) return;
+        ++bright;
+        far += std::abs(p.y - peak.y) > 3 * width.y || std::abs(p.x - peak.x) > 3 * width.x;
+    });
+    return width.y * width.x > 0 && 5 * far > bright;
+}
+
 /// The centroid of what rises above half of `peak`, in voxels.
 inline Vec3 psf_centre(const Volume<float>& psf, float peak) {
     Vec3 moment;
@@ -166,6 +180,10 @@ FAUXSCOPE_COLD inline Volume<float> measured_kernel(View<const float> measured,
     const float peak = *std::max_element(psf.values().begin(), psf.values().end());
     if (!(peak > 0))
         throw FileError(concat(name, " has no peak above its background, so it is no PSF."));
+    if (detail::holds_several_beads(psf))
+        throw FileError(concat(name,
+                               " shows several beads, not one PSF. Average them first: fauxscope "
+                               "psf --beads FILE --out psf.tif."));
     Vec3 centre = detail::psf_centre(psf, peak);
     Lattice from{voxel_um}, to{step_um};
     if (step_um.z == 0 || psf.shape().z == 1) {

@@ -20,7 +20,8 @@ inline Vec3 gaussian_psf_sigma_um(const Recipe& recipe, const PsfParams& psf,
 }
 
 /// Samples lie at most two of the sharpest PSF's σ apart (1.3 along z), and at most four to a
-/// voxel. A measured PSF is taken to be as sharp as the objective allows.
+/// voxel, or two in a stack with a diffraction PSF, whose wide kernels make samples dear. A
+/// measured PSF is taken to be as sharp as the objective allows.
 FAUXSCOPE_COLD inline Sampling choose_sampling(const Recipe& recipe,
                                                const std::vector<ChannelMix>& mixes, bool flat) {
     const Vec3& voxel = recipe.image.voxel_um;
@@ -30,9 +31,10 @@ FAUXSCOPE_COLD inline Sampling choose_sampling(const Recipe& recipe,
             const Vec3 sigma =
                 gaussian_psf_sigma_um(recipe, psf.file ? PsfParams{} : psf, mix.light);
             const Vec3 widest = sigma * Vec3{1.3, 2, 2};
+            const double most = psf.diffracts() && !flat ? 2 : 4;
             for (int axis = 0; axis < 3; ++axis) {
                 const double step =
-                    std::max({widest[axis], voxel[axis] / 4, recipe.sampling.detail_um[axis]});
+                    std::max({widest[axis], voxel[axis] / most, recipe.sampling.detail_um[axis]});
                 needed[axis] = std::max(needed[axis], std::ceil(voxel[axis] / step));
             }
         }
@@ -50,11 +52,35 @@ FAUXSCOPE_COLD inline Sampling choose_sampling(const Recipe& recipe,
     return sampling;
 }
 
+/// A single diffraction PSF stands for those at all depths.
+inline const PsfParams& psf_params(const Recipe& recipe, Index k) {
+    return recipe.psfs[k % std::ssize(recipe.psfs)];
+}
+
+FAUXSCOPE_COLD inline std::string psf_file_name(const Recipe& recipe, Index k) {
+    const std::string& path = recipe.psfs[k].file.path;
+    return path.empty() ? concat("psfs.", k, ".file") : path;
+}
+
+FAUXSCOPE_COLD inline Vec3 psf_file_voxel_um(const Recipe& recipe, Index k) {
+    return known_voxel_um(recipe.psfs[k].file.image(), recipe.psfs[k].file_voxel_um,
+                          psf_file_name(recipe, k), concat("psfs.", k, ".file_voxel_um"));
+}
+
+FAUXSCOPE_COLD inline void check_aberrations_show(const Recipe& recipe) {
+    if (recipe.objective.aberrations != AberrationParams{} &&
+        std::none_of(recipe.psfs.begin(), recipe.psfs.end(),
+                     [](const PsfParams& psf) { return psf.diffracts(); }))
+        throw ParameterError(
+            "objective.aberrations are set, but only a diffraction PSF can show them. Set "
+            "psfs.0.model to gibson_lanni or richards_wolf, with no file.");
+}
+
 /// The optics of PSF `k` of `count`, focused in the middle of the slab that it has to itself.
 FAUXSCOPE_COLD inline Optics optics_at(const Recipe& recipe, const ChannelParams& light, Index k,
                                        Index count, bool flat) {
     Optics optics{recipe.microscope, recipe.objective, light,
-                  recipe.psfs[k % std::ssize(recipe.psfs)].model == PsfModel::richards_wolf};
+                  psf_params(recipe, k).model == PsfModel::richards_wolf};
     if (!flat)
         optics.microscope.depth_um +=
             recipe.image.shape.z * recipe.image.voxel_um.z * (2 * k + 0.5) / (2 * count - 1);
@@ -74,30 +100,25 @@ FAUXSCOPE_COLD inline Index psf_count(const Recipe& recipe, const ChannelParams&
 /// PSF `k` of `psf_count`. A kernel lies on the fine lattice of `sampling`.
 FAUXSCOPE_COLD inline Psf make_psf(const Recipe& recipe, Index k, const ChannelParams& light,
                                    const Sampling& sampling) {
-    const PsfParams& params = recipe.psfs[k % std::ssize(recipe.psfs)];
+    const PsfParams& params = psf_params(recipe, k);
     const bool flat = sampling.flat();
     Vec3 step_um = sampling.fine().step_um;
+    if (flat) step_um.z = 0;
     if (!params.file) {
         const Vec3 sigma_um = gaussian_psf_sigma_um(recipe, params, light),
-                   cells = sigma_um / step_um;
+                   cells = sigma_um / sampling.fine().step_um;
         const double widest = std::max({flat ? 0 : cells.z, cells.y, cells.x});
         if (widest > 200)
             throw LimitError(concat("psfs.", k, " has a σ of ", rounded(widest),
                                     " samples, past the limit of 200. ",
                                     "Use larger voxels, less oversampling or a sharper PSF."));
         if (!params.diffracts()) return {sigma_um};
-        if (flat) step_um.z = 0;
         return {.kernel = diffraction_kernel(
                     optics_at(recipe, light, k, psf_count(recipe, light, flat), flat), step_um,
                     params)};
     }
-    const Image<float>& image = params.file.image();
-    const std::string name =
-        params.file.path.empty() ? concat("psfs.", k, ".file") : params.file.path;
-    const Vec3 voxel_um =
-        known_voxel_um(image, params.file_voxel_um, name, concat("psfs.", k, ".file_voxel_um"));
-    if (flat) step_um.z = 0;
-    return {.kernel = measured_kernel(image.view(), voxel_um, step_um, name)};
+    return {.kernel = measured_kernel(params.file.image().view(), psf_file_voxel_um(recipe, k),
+                                      step_um, psf_file_name(recipe, k))};
 }
 
 /// The coarsest lattice that carries all that a diffraction PSF of `sigma_um` lets through, or
@@ -119,17 +140,12 @@ enum class KernelLattice { fine, coarsest };
 FAUXSCOPE_COLD inline std::vector<std::vector<Psf>> make_psfs(
     const Recipe& recipe, const std::vector<ChannelMix>& mixes, const Sampling& sampling,
     KernelLattice lattice = KernelLattice::fine) {
-    if (recipe.objective.aberrations != AberrationParams{} &&
-        std::none_of(recipe.psfs.begin(), recipe.psfs.end(),
-                     [](const PsfParams& psf) { return psf.diffracts(); }))
-        throw ParameterError(
-            "objective.aberrations are set, but only a diffraction PSF can show them. Set "
-            "psfs.0.model to gibson_lanni or richards_wolf, with no file.");
+    check_aberrations_show(recipe);
     std::vector<std::vector<Psf>> psfs(mixes.size());
     for (std::size_t channel = 0; channel < mixes.size(); ++channel) {
         const ChannelParams& light = mixes[channel].light;
         for (Index k = 0; k < psf_count(recipe, light, sampling.flat()); ++k) {
-            const PsfParams& params = recipe.psfs[k % std::ssize(recipe.psfs)];
+            const PsfParams& params = psf_params(recipe, k);
             const bool coarse = params.diffracts() && lattice == KernelLattice::coarsest;
             const Sampling own =
                 coarse ? band_sampling(sampling, gaussian_psf_sigma_um(recipe, params, light))

@@ -9,7 +9,7 @@ namespace cli {
 
 struct SimulateOptions {
     std::string model, preset, learned, config, shape, seed, count, out, background, channel;
-    std::string labels, density, spacing_um;
+    std::string labels, density, spacing_um, camera;
     std::string shard = "0/1", threads = "0";
     std::vector<std::string> settings, write;
 };
@@ -25,6 +25,12 @@ struct ParamsOptions {
     bool json = false;
 };
 
+struct PsfOptions {
+    std::string model, preset, learned, config, beads, channel, index, shape, spacing_um, out;
+    std::vector<std::string> settings;
+    bool json = false;
+};
+
 struct InfoOptions {
     std::string file;
     bool json = false;
@@ -33,6 +39,7 @@ struct InfoOptions {
 void simulate(const SimulateOptions& options);
 void learn(const LearnOptions& options);
 void params(const ParamsOptions& options);
+void psf(const PsfOptions& options);
 void info(const InfoOptions& options);
 
 /// The models, each with its presets, for `--help`.

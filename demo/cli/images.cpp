@@ -29,6 +29,11 @@ void require_labels(const LearnOptions& options) {
 
 void load_images(const fauxscope::Settings& settings) { fauxscope::load_assets(settings); }
 
+fauxscope::Image<float> load_image(const std::string& path,
+                                   std::optional<fauxscope::Index> channel) {
+    return fauxscope::select_channel(fauxscope::read_image(path), channel, path);
+}
+
 void info(const InfoOptions& options) {
     const fauxscope::ImageSummary summary = fauxscope::describe_image(options.file);
     print(options.json ? fauxscope::to_json(summary) + "\n" : fauxscope::to_string(summary));

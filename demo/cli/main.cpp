@@ -64,6 +64,8 @@ void add_simulate(CLI::App& app) {
     add(command, "--preset", "NAME", options.preset, "Start from a preset (default: the first)");
     add(command, "--learned", "FILE", options.learned, "Start from a file of `fauxscope learn`");
     add(command, "--config", "FILE", options.config, "Then apply a JSON recipe, or part of one");
+    add(command, "--camera", "NAME", options.camera,
+        "Then take a typical ccd, emccd, scmos or pmt");
     add(command, "--set", "KEY=VALUE", options.settings,
         "Then set a key of `fauxscope params`; repeatable.\nKEY=LOW..HIGH draws for each sample");
     add(command, "--shape", "[Zx]YxX", options.shape, "Size of the image in voxels");
@@ -72,8 +74,8 @@ void add_simulate(CLI::App& app) {
     add(command, "--channel", "N", options.channel, "Its channel, counted from 0");
     add(command, "--seed", "N", options.seed, "Random seed (default: the config's, or 0)");
     add(command, "--count", "N", options.count, "Number of samples (default: the config's, or 1)");
-    add(command, "--write", "clean,dyes", options.write,
-        "Also write the image without noise, or the dyes");
+    add(command, "--write", "clean,sharp,dyes", options.write,
+        "Also write the image without noise, without blur too, or the dyes");
     add(command, "--labels", "FILE", options.labels,
         "For scene: a label image to put under the microscope");
     add(command, "--density", "FILE", options.density, "For scene: a fluorophore map");
@@ -101,6 +103,30 @@ void add_learn(CLI::App& app) {
     add(command, "--grades", "FILE", options.grades, "colon: a table of each image's grade");
     add(command, "--learned", "FILE", options.learned, "An earlier learned file to add to");
     add_threads(command, options.threads);
+}
+
+void add_psf(CLI::App& app) {
+    const auto [command, options] =
+        add_command(app, "psf", "Measure and write a recipe's PSF, or that of beads", cli::psf);
+    add(command, "MODEL", " ", options.model, "A model of `simulate` (default: a bare microscope)");
+    add(command, "--preset", "NAME", options.preset, "Start from a preset");
+    add(command, "--learned", "FILE", options.learned, "Start from a file of `fauxscope learn`");
+    add(command, "--config", "FILE", options.config, "Then apply a JSON recipe, or part of one");
+    add(command, "--set", "KEY=VALUE", options.settings, "Then set a key; repeatable");
+    add(command, "--beads", "FILE", options.beads, "Average the beads in this image instead");
+    add(command, "--out", "FILE", options.out, "TIFF file to write the PSF to");
+    add(command, "--channel", "N", options.channel, "Channel to write, counted from 0");
+    add(command, "--index", "N", options.index, "Which of its PSFs, counted from the objective");
+    add(command, "--shape", "[Zx]YxX", options.shape,
+        "Size in voxels (default: 63x127x127, or six bead widths)");
+    add(command, "--spacing-um", "[Z,]Y,X|S", options.spacing_um,
+        "Voxel size in µm, of the PSF or of the beads' image");
+    command.add_flag("--json", options.json, "Print JSON");
+    command.footer(
+        "Examples:\n  fauxscope psf --set psfs.0.model=richards_wolf --set objective.na=0.9 --out "
+        "psf.tif\n"
+        "  fauxscope psf spheroid --preset paper\n"
+        "  fauxscope psf --beads beads.tif --out psf.tif");
 }
 
 void add_info(CLI::App& app) {
@@ -155,6 +181,7 @@ int main(int argc, char** argv) {
     app.require_subcommand(1);
     add_simulate(app);
     add_learn(app);
+    add_psf(app);
     add_info(app);
     add_params(app);
     app.footer(

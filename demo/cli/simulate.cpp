@@ -26,7 +26,7 @@ void simulate(const SimulateOptions& options) {
     const fauxscope::DatasetRequest request{
         options.preset,     options.learned,    options.config, options.settings, options.shape,
         options.seed,       options.count,      options.write,  options.labels,   options.density,
-        options.spacing_um, options.background, options.channel};
+        options.spacing_um, options.background, options.channel, options.camera};
     fauxscope::Dataset dataset = fauxscope::resolve(request, find_model(options.model), notes);
     load_images(dataset.recipe.settings());
     fauxscope::fit_to_background(request, dataset, notes);

@@ -179,6 +179,7 @@ private:
         whole_.count = std::max(whole_.count, there.count.value_or(1));
         whole_.outputs.clean |= had.clean;
         whole_.outputs.dyes |= had.dyes;
+        whole_.outputs.sharp |= had.sharp;
         grown_ = whole_.count != there.count || output_names(whole_.outputs) != output_names(had);
     }
 

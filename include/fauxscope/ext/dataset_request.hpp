@@ -22,6 +22,7 @@ struct DatasetRequest {
     /// The files of the model `scene` and their voxel size. They apply just before `settings`.
     std::string labels{}, density{}, spacing_um{};
     std::string background{}, channel{};  ///< The same for the model `spots`.
+    std::string camera{};  ///< A type for `typical_camera`. It applies just after `config`.
 };
 
 }  // namespace fauxscope
@@ -41,6 +42,20 @@ inline void set_shape(const Settings& settings, std::string_view shape) {
 inline void apply_settings(const DatasetRequest& request, const Settings& settings) {
     for (const std::string& assignment : request.settings) settings.apply(assignment);
     if (!request.shape.empty()) set_shape(settings, request.shape);
+}
+
+/// Swaps the recipe's detector, and any ranges on it, for a typical one of the type called `name`.
+inline void set_camera(Recipe& recipe, std::string_view name) {
+    const Names names = names_of(CameraType{});
+    const auto found = std::find(names.begin(), names.end(), lower_case(trimmed(name)));
+    if (found == names.end())
+        throw ParameterError(concat("--camera is '", name.substr(0, 200),
+                                    "', but it must be one of: ", join(names), "."));
+    recipe.camera = typical_camera(static_cast<CameraType>(found - names.begin()), recipe.camera);
+    std::erase_if(recipe.ranges, [](const auto& range) {
+        return range.first.starts_with("camera.") && range.first != "camera.exposure_s" &&
+               range.first != "camera.binning";
+    });
 }
 
 /// Reads the learned file and the config, and adds to `notes` what the user should know. Call
@@ -63,6 +78,7 @@ inline Dataset resolve(const DatasetRequest& request, const Model& model,
                                    config.fauxscope_version, ". This is ", version,
                                    ", whose images may differ."));
     }
+    if (!request.camera.empty()) set_camera(dataset.recipe.common(), request.camera);
     const Settings settings = dataset.recipe.settings();
     if (!(request.labels + request.density + request.spacing_um).empty() && model.name != "scene")
         throw ParameterError(

@@ -26,7 +26,9 @@ inline std::string_view dataset_extension(std::string_view kind) {
     if (kind == "tracks") return ".xml";
     if (kind == "previews") return ".png";
     const bool labels = kind == "labels" || kind.starts_with("labels-");
-    return labels || kind == "images" || kind == "clean" || kind == "dyes" ? ".tif" : "";
+    return labels || kind == "images" || kind == "clean" || kind == "dyes" || kind == "sharp"
+               ? ".tif"
+               : "";
 }
 
 /// Such as `images/0017.tif`.
@@ -52,6 +54,7 @@ inline std::vector<SampleTiff> sample_tiffs(const Prepared& prepared, const Outp
     std::vector<SampleTiff> tiffs{{"images", prepared.image_info()}};
     if (outputs.clean) tiffs.push_back({"clean", prepared.clean_info()});
     if (outputs.dyes) tiffs.push_back({"dyes", prepared.dyes_info()});
+    if (outputs.sharp) tiffs.push_back({"sharp", prepared.clean_info()});
     const std::vector<std::string>& layers = prepared.scene().layers;
     for (std::size_t i = 0; i < layers.size(); ++i)
         tiffs.push_back({i == 0 ? "labels" : "labels-" + layers[i], prepared.labels_info()});
@@ -88,6 +91,7 @@ public:
         store(pictures.image);
         store(pictures.clean);
         store(pictures.dyes);
+        store(pictures.sharp);
         store(pictures.labels);
         for (const auto& layer : pictures.layers) store(layer.second);
         if (!preview_) return;

@@ -45,8 +45,11 @@ inline Outputs parse_outputs(std::string_view list, std::string_view key) {
             outputs.clean = true;
         else if (name == "dyes")
             outputs.dyes = true;
+        else if (name == "sharp")
+            outputs.sharp = true;
         else if (!name.empty())
-            throw ParameterError(concat(key, " has '", name, "', but it takes clean and dyes."));
+            throw ParameterError(
+                concat(key, " has '", name, "', but it takes sharp, clean and dyes."));
     }
     return outputs;
 }
@@ -55,6 +58,7 @@ inline std::vector<std::string> output_names(const Outputs& outputs) {
     std::vector<std::string> names;
     if (outputs.clean) names.emplace_back("clean");
     if (outputs.dyes) names.emplace_back("dyes");
+    if (outputs.sharp) names.emplace_back("sharp");
     return names;
 }
 

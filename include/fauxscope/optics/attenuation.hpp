@@ -13,6 +13,9 @@ namespace fauxscope {
 struct Tissue {
     SmoothField inside_um{};    ///< Distance to its surface, positive inside.
     double attenuation_um = 0;  ///< 0 for no loss.
+    /// Names the mottle of its autofluorescence, which moves with `inside_um`. 0 takes the
+    /// sample's.
+    std::uint64_t mottle = 0;
 
     bool dims() const { return attenuation_um > 0 && !inside_um.empty(); }
 };

@@ -2,85 +2,14 @@
 
 #include <vector>
 
-#include <fauxscope/core/parameters.hpp>
 #include <fauxscope/math/pointwise.hpp>
 #include <fauxscope/math/random.hpp>
+#include <fauxscope/optics/camera_params.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope {
-
-/// The linear camera of EMVA 1288, with a noisy multiplying stage for EMCCDs and photomultipliers.
-struct CameraParams {
-    double exposure_s = 0.1;
-    double efficiency = 0.8;
-    bool shot_noise = true;
-    double excess_noise = 1;
-    double read_noise_e = 1.5;
-    double crosstalk = 0;
-    double gain = 1;
-    double offset = 100;
-    Index bit_depth = 16;
-
-    static void fields(auto&& visit) {
-        using P = CameraParams;
-        visit(&P::exposure_s, Field{"exposure_s",
-                                    "s",
-                                    {0, 3600},
-                                    "Time to collect one plane: the longer, the less noisy.",
-                                    Rank::primary});
-        visit(&P::efficiency, Field{"efficiency", "", {0, 1}, "Share of photons detected."});
-        visit(&P::shot_noise,
-              Field{"shot_noise", "", {}, "Whether photons arrive at random (Poisson)."});
-        visit(&P::excess_noise, Field{"excess_noise",
-                                      "",
-                                      {1, 4},
-                                      "Factor by which multiplication raises the variance: 1 for "
-                                      "sCMOS and CCD, 2 for EMCCD."});
-        visit(&P::read_noise_e, Field{"read_noise_e",
-                                      "electrons",
-                                      {0, 1e6},
-                                      "Standard deviation of the Gaussian noise of each reading."});
-        visit(&P::crosstalk, Field{"crosstalk",
-                                   "",
-                                   {0, 0.33},
-                                   "Share of a pixel's noise that leaks to each neighbour in y and "
-                                   "x, which coarsens the grain."});
-        visit(&P::gain, Field{"gain",
-                              "counts per electron",
-                              {1e-6, 1e6},
-                              "Conversion from detected photons to stored counts."});
-        visit(&P::offset,
-              Field{"offset", "counts", {-1e6, 1e6}, "What the camera reads in the dark."});
-        visit(&P::bit_depth, Field{"bit_depth",
-                                   "bits",
-                                   {1, 32},
-                                   "Counts are rounded and saturate at this depth, up to 16; 32 "
-                                   "stores them as unrounded floats."});
-    }
-};
-
-}  // namespace fauxscope
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// The type in which the camera's counts are stored. Throws for a depth from 17 to 31.
-inline PixelType stored_type(const CameraParams& camera) {
-    if (camera.bit_depth <= 16) return camera.bit_depth <= 8 ? PixelType::uint8 : PixelType::uint16;
-    if (camera.bit_depth == 32) return PixelType::float32;
-    throw ParameterError(concat("camera.bit_depth is ", camera.bit_depth,
-                                ", but it must be from 1 to 16, or 32 for floats."));
-}
-
-/// How many pixels of light `expose` needs round those it reads out.
-inline Index3 camera_margin(const CameraParams& camera) {
-    return camera.crosstalk > 0 ? Index3{0, 1, 1} : Index3{};
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
-/// Draws what a row of pixels reads, in electrons, where `expected` are due.
+/// Draws what a row of pixels reads, in electrons, where `expected` are due. The camera is folded.
 class SensorNoise {
 public:
     SensorNoise(const CameraParams& camera, const Stream& stream, Index width)
@@ -88,31 +17,76 @@ public:
           shot_(stream.named("shot")),
           excess_(stream.named("excess")),
           read_(stream.named("read")),
+          sensor_(Seed{static_cast<std::uint64_t>(camera.serial)}, "sensor"),
           normal_(camera.read_noise_e > 0 ? width : 0) {}
 
     void draw(const Index3& first, std::span<const float> expected, std::span<float> electrons) {
+        if (camera_.prnu > 0 || camera_.hot_pixels > 0) {
+            respond(first, expected, electrons);
+            expected = electrons;
+        }
         if (camera_.shot_noise)
             fill_poisson(shot_.at(first.z, first.y), first.x, expected, electrons);
-        else
+        else if (expected.data() != electrons.data())
             std::copy(expected.begin(), expected.end(), electrons.begin());
+        if (const auto full = simd::splat(static_cast<float>(camera_.full_well_e)); full[0] > 0)
+            map_row(electrons, [&](auto e) { return simd::min(e, full); }, electrons.data());
         if (camera_.shot_noise && camera_.excess_noise > 1.001) {
             const auto scale = static_cast<float>(camera_.excess_noise - 1);
             map_row(electrons, [&](auto e) { return e / scale; }, electrons.data());
             fill_gamma(excess_.at(first.z, first.y), first.x, electrons, electrons);
             map_row(electrons, [&](auto e) { return e * scale; }, electrons.data());
         }
+        if (camera_.dsnu_e > 0)
+            add_noise(electrons, pattern("offset", first, electrons.size()), camera_.dsnu_e);
         if (normal_.empty()) return;
-        const auto sd = static_cast<float>(camera_.read_noise_e);
         fill_normal(read_.at(first.z, first.y), first.x, normal_);
-        map_row(
-            electrons, [&](auto e, auto n) { return e + n * sd; }, electrons.data(),
-            normal_.data());
+        if (const auto spread = static_cast<float>(camera_.read_noise_spread); spread > 0)
+            map_row(
+                normal_, [&](auto n, auto own) { return n * simd::exp((own - spread) * spread); },
+                normal_.data(), pattern("read", first, electrons.size()));
+        add_noise(electrons, normal_.data(), camera_.read_noise_e);
     }
 
 private:
+    static void add_noise(std::span<float> electrons, const float* normal, double sd_e) {
+        const auto sd = static_cast<float>(sd_e);
+        map_row(electrons, [&](auto e, auto n) { return e + n * sd; }, electrons.data(), normal);
+    }
+
+    /// A normal value for each pixel of a row of the sensor, whatever the plane, frame or sample.
+    const float* pattern(std::string_view name, const Index3& first, std::size_t width) {
+        pattern_.resize(width);
+        fill_normal(sensor_.named(name).at(first.y), first.x, pattern_);
+        return pattern_.data();
+    }
+
+    /// What is due in each pixel, given its own efficiency and dark current.
+    void respond(const Index3& first, std::span<const float> expected, std::span<float> due) {
+        const auto dark = static_cast<float>(dark_electrons(camera_)),
+                   prnu = static_cast<float>(camera_.prnu);
+        map_row(
+            due,
+            [&](auto e, auto own) {
+                return e + (e - dark) * simd::max(own * prnu, simd::splat(-1.0f));
+            },
+            expected.data(), pattern("efficiency", first, due.size()));
+        if (camera_.hot_pixels == 0) return;
+        const auto per_share = static_cast<float>(1 / camera_.hot_pixels),
+                   hot = static_cast<float>(camera_.hot_e_per_s * camera_.exposure_s);
+        fill_uniform(sensor_.named("hot").at(first.y), first.x, pattern_);
+        map_row(
+            due,
+            [&](auto e, auto u) {
+                return simd::select(u * per_share < 1.0f, e + (0.25f + 1.5f * per_share * u) * hot,
+                                    e);
+            },
+            due.data(), pattern_.data());
+    }
+
     const CameraParams& camera_;
-    Stream shot_, excess_, read_;
-    std::vector<float> normal_;
+    Stream shot_, excess_, read_, sensor_;
+    std::vector<float> normal_, pattern_;
 };
 
 /// Replaces the inner pixels of the plane `electrons` by `expected` plus the smoothed noise.
@@ -140,11 +114,12 @@ inline void leak_noise(View<const float> expected, float leak, View<float> elect
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// Reads out the pixels of `box`. `photons_per_s` covers `box` grown by `camera_margin`; negative
-/// light counts as none. `counts` gets the noisy, rounded values and `clean` their expectation,
-/// unrounded; either may be empty. Draws depend on `stream` and the pixel's index alone, so each
-/// frame and channel needs its own stream.
-inline void expose(View<const float> photons_per_s, const Box& box, const CameraParams& camera,
+/// light counts as none. `counts` gets the noisy, rounded values and `clean` their expectation in
+/// a typical pixel, unrounded and unsaturated; either may be empty. Draws depend on `stream` and
+/// the pixel's index alone, so each frame and channel needs its own stream.
+inline void expose(View<const float> photons_per_s, const Box& box, CameraParams camera,
                    const Stream& stream, View<float> counts, View<float> clean = {}) {
+    camera = folded_camera(camera);
     const Index3 margin = camera_margin(camera), first = box.begin - margin;
     require_same_shape(photons_per_s, box.grown(margin), "expose");
     const auto [planes, height, width] = photons_per_s.shape();
@@ -152,7 +127,10 @@ inline void expose(View<const float> photons_per_s, const Box& box, const Camera
     const auto gain = static_cast<float>(camera.gain), offset = static_cast<float>(camera.offset);
     const bool whole = stored_type(camera) != PixelType::float32;
     const auto full = static_cast<float>((Index{1} << camera.bit_depth) - 1);
-    const auto detect = [&](auto photons) { return simd::max(photons * yield, simd::Floats{}); };
+    const auto dark = static_cast<float>(dark_electrons(camera));
+    const auto detect = [&](auto photons) {
+        return simd::max(photons * yield, simd::Floats{}) + dark;
+    };
     const auto amplify = [&](auto electrons) { return electrons * gain + offset; };
     const auto digitise = [&](auto electrons) {
         return whole ? simd::round(simd::clamp(amplify(electrons), 0, full)) : amplify(electrons);

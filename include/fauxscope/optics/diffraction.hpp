@@ -3,7 +3,6 @@
 #include <numbers>
 #include <vector>
 
-#include <fauxscope/imgproc/gaussian.hpp>
 #include <fauxscope/optics/polar_psf.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
@@ -195,12 +194,12 @@ FAUXSCOPE_LAZY Volume<float> diffraction_psf(const Optics& optics, const Vec3& v
 }
 
 /// The same, as far as it matters, to convolve with. A `step_um.z` of 0 gives only the plane in
-/// focus. Of `params`, `sigma_um` and `reach_um` count.
+/// focus. Axes on which `given_reach_um` is 0 choose their own.
 FAUXSCOPE_COLD inline Volume<float> diffraction_kernel(const Optics& optics, const Vec3& step_um,
-                                                       const PsfParams& params = {}) {
+                                                       const Vec3& given_reach_um = {}) {
     const Focus focus = find_focus(optics);
     const bool flat = step_um.z == 0;
-    Vec3 reach_um = detail::diffraction_reach_um(optics, focus, flat) + params.sigma_um * 3;
+    Vec3 reach_um = detail::diffraction_reach_um(optics, focus, flat);
     // Left to itself, it stops at 128 samples from the axis and 64 from the focal plane. The work
     // also grows with the cube of its width in wavelengths, and a lopsided PSF takes far more.
     const detail::Rays rays{optics};
@@ -210,11 +209,8 @@ FAUXSCOPE_COLD inline Volume<float> diffraction_kernel(const Optics& optics, con
                                       (round ? 64 : 24) * wavelength_um / rays.widest);
     reach_um = reach_um * std::min(1.0, widest_um / reach_um.x);
     reach_um.z = std::min(reach_um.z, 64 * step_um.z);
-    Vec3 sigma;
-    for (int axis = flat ? 1 : 0; axis < 3; ++axis) {
-        if (params.reach_um[axis] > 0) reach_um[axis] = params.reach_um[axis];
-        sigma[axis] = params.sigma_um[axis] / step_um[axis];
-    }
+    for (int axis = flat ? 1 : 0; axis < 3; ++axis)
+        if (given_reach_um[axis] > 0) reach_um[axis] = given_reach_um[axis];
     Volume<float> psf = detail::sample_diffraction(optics, focus, step_um, reach_um);
     // Light that ended abruptly along z would leave a ghost of each object at that distance.
     const Index half = psf.shape().z / 2;
@@ -224,7 +220,6 @@ FAUXSCOPE_COLD inline Volume<float> diffraction_kernel(const Optics& optics, con
             z == 0 ? 1 : std::max(0.0, 4 - 4 * std::abs(z) * step_um.z / reach_um.z);
         if (kept < 1) add_scaled(plane, plane, static_cast<float>(kept - 1));
     }
-    if (sigma != Vec3{}) gaussian_blur(psf, psf, sigma, Border::zero);
     psf = detail::trimmed_psf(psf);
     detail::scale_to_unit_sum(psf);
     return psf;

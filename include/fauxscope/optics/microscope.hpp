@@ -24,6 +24,7 @@ struct MicroscopeParams {
     double specimen_index = 0;
     double depth_um = 0;
     double coverslip_um = 170, coverslip_index = 1.515;
+    double vignetting = 0, lamp_y = 0.5, lamp_x = 0.5;
 
     static void fields(auto&& visit) {
         using P = MicroscopeParams;
@@ -60,6 +61,17 @@ struct MicroscopeParams {
                                          "",
                                          {1.3, 1.8},
                                          "Its refractive index. The objective is made for 1.515."});
+        visit(&P::vignetting, Field{"vignetting",
+                                    "",
+                                    {0, 0.99},
+                                    "Share of the illumination that is lost half a diagonal from "
+                                    "its brightest point."});
+        visit(&P::lamp_y,
+              Field{"lamp_y",
+                    "",
+                    {-2, 3},
+                    "Where that point is, from 0 at the top of the field to 1 at the bottom."});
+        visit(&P::lamp_x, Field{"lamp_x", "", {-2, 3}, "The same from left to right."});
     }
 };
 
@@ -133,6 +145,10 @@ struct ChannelParams {
     double emission_um = 0.461;
     double photons_per_s = 1000;
     double background_per_s = 0;
+    double autofluorescence_per_s = 0;
+    double bleach_per_s = 0;
+    double bleed_from_previous = 0, bleed_from_next = 0;
+    Vec3 shift_um{};
 
     static void fields(auto&& visit) {
         using P = ChannelParams;
@@ -147,6 +163,26 @@ struct ChannelParams {
                                        "Photons that reach a pixel filled with dye of density 1."});
         visit(&P::background_per_s,
               Field{"background_per_s", "1/s", {0, 1e9}, "Stray photons that reach every pixel."});
+        visit(&P::autofluorescence_per_s,
+              Field{"autofluorescence_per_s",
+                    "1/s",
+                    {0, 1e9},
+                    "Photons from a pixel of unstained tissue, in a soft, mottled glow."});
+        visit(&P::bleach_per_s, Field{"bleach_per_s",
+                                      "1/s",
+                                      {0, 1000},
+                                      "Rate at which the dye fades, for each second of exposure."});
+        visit(&P::bleed_from_previous,
+              Field{"bleed_from_previous",
+                    "",
+                    {0, 1},
+                    "Share of the previous channel's signal that shows in this one too."});
+        visit(&P::bleed_from_next,
+              Field{"bleed_from_next", "", {0, 1}, "The same for the next channel."});
+        visit(&P::shift_um, Field{"shift_um",
+                                  "µm",
+                                  {-20, 20},
+                                  "Chromatic shift of this channel against the labels."});
     }
 };
 
@@ -207,8 +243,11 @@ struct PsfParams {
                                "objective: a Gaussian from the aperture and wavelengths. "
                                "gibson_lanni, richards_wolf: scalar and vectorial diffraction. "
                                "sigma_um widens each. gaussian: sigma_um alone."});
-        visit(&P::sigma_um,
-              Field{"sigma_um", "µm", {0, 100}, "Standard deviation of Gaussian blur."});
+        visit(&P::sigma_um, Field{"sigma_um",
+                                  "µm",
+                                  {0, 100},
+                                  "Standard deviation of Gaussian blur. It widens any other PSF, a "
+                                  "measured one too."});
         visit(&P::file, Field{"file",
                               "",
                               {},

@@ -11,6 +11,13 @@
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope {
 
+/// The excitation of TIRF, which fades with the distance from the coverslip.
+struct Evanescence {
+    double glass_um = 0;  ///< Where along z the coverslip is.
+    double per_um = 0;    ///< Rate of fading towards higher z; 0 for even light.
+    bool flat = false;    ///< z is a distance from a flat specimen's plane.
+};
+
 /// How dyes make one channel. Its signal is the weighted sum of their densities or, if it
 /// `absorbs`, the share of light which that optical density takes out (Beer-Lambert). Either is 0
 /// where there is no dye. After blur, a pixel gets `base_per_s + signal_per_s × signal` photons.
@@ -19,6 +26,7 @@ struct ChannelMix {
     bool absorbs = false;
     double signal_per_s = 1, base_per_s = 0;
     ChannelParams light{};  ///< Gives the PSF its wavelengths.
+    Evanescence evanescence{};
 };
 
 }  // namespace fauxscope
@@ -81,10 +89,21 @@ inline std::vector<ChannelMix> absorption_mixes(const BrightfieldParams& brightf
     return mixes;
 }
 
+/// The mean excitation in a layer of `thickness_um` about `z_um`: 1 at the coverslip, 0 within it.
+inline double excited_share(const Evanescence& field, double z_um, double thickness_um = 0) {
+    if (field.per_um == 0) return 1;
+    const double depth = ((field.flat ? std::abs(z_um) : z_um) - field.glass_um) * field.per_um;
+    const double half = field.flat ? 0 : 0.5 * thickness_um * std::abs(field.per_um);
+    if (half == 0) return depth < 0 ? 0 : math::exp(-depth);
+    return (math::exp(-std::max(depth - half, 0.0)) - math::exp(-std::max(depth + half, 0.0))) /
+           (2 * half);
+}
+
 /// Writes the channel's signal to `signal`, which arrives as zeros.
-inline void mix_dyes(const ChannelMix& mix, std::span<const View<float>> dyes, View<float> signal) {
+inline void mix_dyes(const ChannelMix& mix, std::span<const View<float>> dyes, View<float> signal,
+                     float excited = 1) {
     for (std::size_t dye = 0; dye < dyes.size(); ++dye)
-        if (mix.weights[dye] != 0) add_scaled(signal, dyes[dye], mix.weights[dye]);
+        if (mix.weights[dye] != 0) add_scaled(signal, dyes[dye], mix.weights[dye] * excited);
     if (mix.absorbs)
         map_voxels(
             signal,

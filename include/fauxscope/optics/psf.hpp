@@ -13,7 +13,7 @@
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope {
 
-/// A point spread function that sums to 1: `kernel` if that has voxels, else a Gaussian.
+/// A point spread function that sums to 1: a Gaussian, convolved with `kernel` if that has voxels.
 struct Psf {
     Vec3 sigma_um{};
     Volume<float> kernel{};  ///< On the fine lattice, with its centre at shape / 2.

@@ -23,7 +23,16 @@ public:
           lattice_(lattice) {}
 
     bool operator()(const Box& plane, Index first, std::span<const View<float>> channels) {
-        if (!mix(plane, first, channels)) return false;
+        // Channels that are shifted alike share one look at the specimen.
+        bool lit = false;
+        for (Index c = 0, end = 0; c < std::ssize(channels); c = end) {
+            const Vec3& shift_um = mixes_[first + c].light.shift_um;
+            while (end < std::ssize(channels) && mixes_[first + end].light.shift_um == shift_um)
+                ++end;
+            lit |= mix({{lattice_.step_um, lattice_.origin_um - shift_um}, plane}, first + c,
+                       channels.subspan(c, end - c));
+        }
+        if (!lit) return false;
         if (!tissue_.dims()) return true;
         if (!shadow_ || !shadow_->covers(plane))
             shadow_.emplace(tissue_, objective_at_, lattice_, plane);
@@ -33,17 +42,21 @@ public:
     }
 
 private:
-    bool mix(const Box& plane, Index first, std::span<const View<float>> channels) {
+    bool mix(const Patch& patch, Index first, std::span<const View<float>> channels) {
         const ChannelMix& only = mixes_[first];
+        const auto excited = static_cast<float>(
+            excited_share(only.evanescence, patch.lattice.position_um(patch.box.begin).z,
+                          patch.lattice.step_um.z));
+        if (excited < 1e-9f) return false;
         if (channels.size() == 1 && only.weights.size() == 1 && only.weights[0] == 1 &&
-            !only.absorbs)
-            return raster_.deposit({lattice_, plane}, {channels[0]});
-        const Index3 shape{std::ssize(only.weights), plane.shape().y, plane.shape().x};
+            !only.absorbs && excited == 1)
+            return raster_.deposit(patch, {channels[0]});
+        const Index3 shape{std::ssize(only.weights), patch.box.shape().y, patch.box.shape().x};
         if (stained_ || dyes_.shape() != shape) dyes_.reset(shape);
         const std::vector<View<float>> dyes = planes_of(dyes_.view());
-        stained_ = raster_.deposit({lattice_, plane}, dyes);
+        stained_ = raster_.deposit(patch, dyes);
         for (Index c = 0; stained_ && c < std::ssize(channels); ++c)
-            mix_dyes(mixes_[first + c], dyes, channels[c]);
+            mix_dyes(mixes_[first + c], dyes, channels[c], excited);
         return stained_;
     }
 

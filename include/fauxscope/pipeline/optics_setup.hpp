@@ -11,8 +11,8 @@ FAUXSCOPE_EXACT_BEGIN
 // Turns a recipe's description of a microscope into the operators that image with it.
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
-inline Vec3 gaussian_psf_sigma_um(const Recipe& recipe, const PsfParams& psf,
-                                  const ChannelParams& light) {
+FAUXSCOPE_COLD inline Vec3 gaussian_psf_sigma_um(const Recipe& recipe, const PsfParams& psf,
+                                                 const ChannelParams& light) {
     if (psf.model == PsfModel::gaussian) return psf.sigma_um;
     const Vec3 lens = diffraction_sigma_um(recipe.microscope, recipe.objective, light);
     const Vec3 square = lens * lens + psf.sigma_um * psf.sigma_um;
@@ -52,6 +52,40 @@ FAUXSCOPE_COLD inline Sampling choose_sampling(const Recipe& recipe,
     return sampling;
 }
 
+inline DepthSpan depth_span(const Recipe& recipe) {
+    const Bounds stack = recipe.image.bounds_um();
+    DepthSpan span{stack.low.z, stack.high.z};
+    if (recipe.stack_um != Interval{}) span = {recipe.stack_um.low, recipe.stack_um.high};
+    if (recipe.microscope.objective_at == StackEnd::last_plane)
+        std::swap(span.near_um, span.far_um);
+    return span;
+}
+
+inline double stack_thickness_um(const Recipe& recipe) {
+    const DepthSpan span = depth_span(recipe);
+    return std::abs(span.far_um - span.near_um);
+}
+
+/// How the specimen's `dyes` make the channels of the image.
+FAUXSCOPE_COLD inline std::vector<ChannelMix> make_mixes(const Recipe& recipe,
+                                                         const std::vector<std::string>& dyes,
+                                                         bool flat) {
+    const MicroscopeParams& microscope = recipe.microscope;
+    if (microscope.modality == Modality::brightfield)
+        return absorption_mixes(recipe.brightfield, dyes);
+    std::vector<ChannelMix> mixes = emission_mixes(recipe.channels, dyes);
+    const DepthSpan span = flat ? DepthSpan{} : depth_span(recipe);
+    const double inwards = span.far_um > span.near_um ? 1 : -1;
+    for (ChannelMix& mix : mixes) {
+        if (flat) mix.light.shift_um.z = 0;
+        if (microscope.modality != Modality::tirf) continue;
+        check_optics(microscope, recipe.objective, mix.light);
+        mix.evanescence = {span.near_um - inwards * microscope.depth_um,
+                           inwards / microscope.evanescent_um, flat};
+    }
+    return mixes;
+}
+
 /// A single diffraction PSF stands for those at all depths.
 inline const PsfParams& psf_params(const Recipe& recipe, Index k) {
     return recipe.psfs[k % std::ssize(recipe.psfs)];
@@ -82,8 +116,7 @@ FAUXSCOPE_COLD inline Optics optics_at(const Recipe& recipe, const ChannelParams
     Optics optics{recipe.microscope, recipe.objective, light,
                   psf_params(recipe, k).model == PsfModel::richards_wolf};
     if (!flat)
-        optics.microscope.depth_um +=
-            recipe.image.shape.z * recipe.image.voxel_um.z * (2 * k + 0.5) / (2 * count - 1);
+        optics.microscope.depth_um += stack_thickness_um(recipe) * (2 * k + 0.5) / (2 * count - 1);
     return optics;
 }
 
@@ -93,8 +126,7 @@ FAUXSCOPE_COLD inline Index psf_count(const Recipe& recipe, const ChannelParams&
     if (flat || recipe.psfs.size() > 1 || !recipe.psfs[0].diffracts())
         return std::ssize(recipe.psfs);
     check_optics(recipe.microscope, recipe.objective, light);
-    return depths_needed(optics_at(recipe, light, 0, 1, flat),
-                         recipe.image.shape.z * recipe.image.voxel_um.z);
+    return depths_needed(optics_at(recipe, light, 0, 1, flat), stack_thickness_um(recipe));
 }
 
 /// PSF `k` of `psf_count`. A kernel lies on the fine lattice of `sampling`.
@@ -104,21 +136,22 @@ FAUXSCOPE_COLD inline Psf make_psf(const Recipe& recipe, Index k, const ChannelP
     const bool flat = sampling.flat();
     Vec3 step_um = sampling.fine().step_um;
     if (flat) step_um.z = 0;
-    if (!params.file) {
-        const Vec3 sigma_um = gaussian_psf_sigma_um(recipe, params, light),
-                   cells = sigma_um / sampling.fine().step_um;
-        const double widest = std::max({flat ? 0 : cells.z, cells.y, cells.x});
-        if (widest > 200)
-            throw LimitError(concat("psfs.", k, " has a σ of ", rounded(widest),
-                                    " samples, past the limit of 200. ",
-                                    "Use larger voxels, less oversampling or a sharper PSF."));
-        if (!params.diffracts()) return {sigma_um};
-        return {.kernel = diffraction_kernel(
-                    optics_at(recipe, light, k, psf_count(recipe, light, flat), flat), step_um,
-                    params)};
-    }
-    return {.kernel = measured_kernel(params.file.image().view(), psf_file_voxel_um(recipe, k),
-                                      step_um, psf_file_name(recipe, k))};
+    Psf psf{params.file || params.diffracts() ? params.sigma_um
+                                              : gaussian_psf_sigma_um(recipe, params, light)};
+    const Vec3 cells = psf.sigma_um / sampling.fine().step_um;
+    const double widest = std::max({flat ? 0 : cells.z, cells.y, cells.x});
+    if (widest > 200)
+        throw LimitError(concat("psfs.", k % std::ssize(recipe.psfs), " has a σ of ",
+                                rounded(widest), " samples, past the limit of 200. ",
+                                "Use larger voxels, less oversampling or a sharper PSF."));
+    if (params.file)
+        psf.kernel = measured_kernel(params.file.image().view(), psf_file_voxel_um(recipe, k),
+                                     step_um, psf_file_name(recipe, k));
+    if (params.diffracts())
+        psf.kernel =
+            diffraction_kernel(optics_at(recipe, light, k, psf_count(recipe, light, flat), flat),
+                               step_um, params.reach_um);
+    return psf;
 }
 
 /// The coarsest lattice that carries all that a diffraction PSF of `sigma_um` lets through, or
@@ -148,22 +181,13 @@ FAUXSCOPE_COLD inline std::vector<std::vector<Psf>> make_psfs(
             const PsfParams& params = psf_params(recipe, k);
             const bool coarse = params.diffracts() && lattice == KernelLattice::coarsest;
             const Sampling own =
-                coarse ? band_sampling(sampling, gaussian_psf_sigma_um(recipe, params, light))
+                coarse ? band_sampling(sampling, gaussian_psf_sigma_um(recipe, {}, light))
                        : sampling;
             psfs[channel].push_back(make_psf(recipe, k, light, own));
             if (coarse) psfs[channel].back().step_um = own.fine().step_um;
         }
     }
     return psfs;
-}
-
-inline DepthSpan depth_span(const Recipe& recipe) {
-    const Bounds stack = recipe.image.bounds_um();
-    DepthSpan span{stack.low.z, stack.high.z};
-    if (recipe.stack_um != Interval{}) span = {recipe.stack_um.low, recipe.stack_um.high};
-    if (recipe.microscope.objective_at == StackEnd::last_plane)
-        std::swap(span.near_um, span.far_um);
-    return span;
 }
 
 inline Blur make_blur(const Recipe& recipe, const std::vector<ChannelMix>& mixes,

@@ -73,9 +73,8 @@ public:
         if (scene_.flat && recipe.image.shape.z != 1)
             throw ParameterError(concat("image.shape.z is ", recipe.image.shape.z,
                                         ", but this specimen is flat. Give the shape as YxX."));
-        mixes_ = recipe.microscope.modality == Modality::brightfield
-                     ? absorption_mixes(recipe.brightfield, scene_.dyes)
-                     : emission_mixes(recipe.channels, scene_.dyes);
+        mixes_ = detail::make_mixes(recipe, scene_.dyes, scene_.flat);
+        if (scene_.tissue.mottle == 0) scene_.tissue.mottle = noise_.key();
         blur_ =
             detail::make_blur(recipe, mixes_, detail::choose_sampling(recipe, mixes_, scene_.flat));
         if (scene_.background) check_background_fits();

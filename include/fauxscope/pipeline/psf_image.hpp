@@ -42,7 +42,6 @@ public:
         if (psf.file) {
             whole = measured_kernel(psf.file.image().view(), natural_voxel_um(k), voxel_um,
                                     detail::psf_file_name(recipe_, k));
-            sigma = {};
         } else if (psf.diffracts()) {
             whole = diffraction_psf(optics(k), voxel_um, half);
         } else {
@@ -61,11 +60,7 @@ public:
         if (!params(k).file && !params(k).diffracts())
             return detail::gaussian_psf_sigma_um(recipe_, params(k), light_) *
                    std::sqrt(8 * std::numbers::ln2);
-        if (params(k).file) {
-            const Image<float>& file = params(k).file.image();
-            return fwhm_um(detail::without_background(file.view()), natural_voxel_um(k));
-        }
-        const Vec3 voxel_um = natural_voxel_um(k) * 0.5;
+        const Vec3 voxel_um = natural_voxel_um(k) * (params(k).file ? 1 : 0.5);
         return fwhm_um(image(k, voxel_um, {401, 81, 81}), voxel_um);
     }
 

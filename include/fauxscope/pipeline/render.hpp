@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include <fauxscope/pipeline/prepare.hpp>
+#include <fauxscope/pipeline/channel_light.hpp>
 #include <fauxscope/pipeline/real_background.hpp>
 #include <fauxscope/scene/labels.hpp>
 
@@ -13,6 +13,7 @@ namespace fauxscope {
 struct Outputs {
     bool clean = false;  ///< The image without noise, in its units, unrounded.
     bool dyes = false;   ///< Each dye's mean density in each voxel: no blur, loss or noise.
+    bool sharp = false;  ///< As `clean`, but without the PSF's blur or the haze either.
 };
 
 /// Where one region of one frame is drawn: a view for each channel, dye or label layer. What has
@@ -20,10 +21,11 @@ struct Outputs {
 struct Canvas {
     std::vector<View<float>> image{}, clean{}, dyes{};
     std::vector<View<Label>> labels{};
+    std::vector<View<float>> sharp{};
 
     Canvas crop(const Box& part) const {
         return {crop_each(image, part), crop_each(clean, part), crop_each(dyes, part),
-                crop_each(labels, part)};
+                crop_each(labels, part), crop_each(sharp, part)};
     }
 };
 
@@ -31,7 +33,7 @@ struct Canvas {
 struct Pictures {
     /// Camera counts. They are held as floats and written as `image.info().type`.
     Image<float> image;
-    Image<float> clean, dyes;
+    Image<float> clean, dyes, sharp;
     Image<Label> labels;  ///< The first label layer.
     /// The further layers by name, in the scene's order.
     std::vector<std::pair<std::string, Image<Label>>> layers;
@@ -42,7 +44,7 @@ struct Pictures {
             for (Index c = 0; c < std::ssize(views); ++c) views[c] = picture.view(frame, c);
             return views;
         };
-        Canvas views{channels(image), channels(clean), channels(dyes)};
+        Canvas views{channels(image), channels(clean), channels(dyes), {}, channels(sharp)};
         if (!labels.empty()) views.labels.push_back(labels.view(frame));
         for (auto& layer : layers) views.labels.push_back(layer.second.view(frame));
         return views;
@@ -65,6 +67,7 @@ inline Pictures blank_pictures(const Prepared& prepared, Index frames, const Ind
     Pictures pictures;
     pictures.image = Image<float>(sized(prepared.image_info()));
     if (outputs.clean) pictures.clean = Image<float>(sized(prepared.clean_info()));
+    if (outputs.sharp) pictures.sharp = Image<float>(sized(prepared.clean_info()));
     if (outputs.dyes) pictures.dyes = Image<float>(sized(prepared.dyes_info()));
     const std::vector<std::string>& names = prepared.scene().layers;
     if (!names.empty()) pictures.labels = Image<Label>(sized(prepared.labels_info()));
@@ -91,52 +94,73 @@ inline std::vector<Volume<float>> gather_photons(const Prepared& prepared,
     }
     frame.point_light.add(box, views);
     const auto share = static_cast<float>(prepared.recipe().haze.share);
-    for (std::size_t c = 0; c < views.size(); ++c) {
-        if (!frame.haze.empty()) {
-            const Lattice& pixels = blur.sampling().pixels;
-            FieldSampler haze(frame.haze[c], pixels, box);
-            for (Index z = box.begin.z; z < box.end.z; ++z)
-                haze.combine(
-                    pixels.position_um({z, 0, 0}).z, views[c].plane(z - box.begin.z),
-                    [share](auto sharp, auto wide) { return sharp + (wide - sharp) * share; });
-        }
-        const auto scale = static_cast<float>(prepared.mixes()[c].signal_per_s);
-        const auto base = static_cast<float>(prepared.mixes()[c].base_per_s);
-        map_voxels(
-            views[c], [=](auto signal) { return base + simd::max(signal, simd::Floats{}) * scale; },
-            views[c]);
+    for (std::size_t c = 0; c < frame.haze.size(); ++c) {
+        const Lattice& pixels = blur.sampling().pixels;
+        FieldSampler haze(frame.haze[c], pixels, box);
+        for (Index z = box.begin.z; z < box.end.z; ++z)
+            haze.combine(pixels.position_um({z, 0, 0}).z, views[c].plane(z - box.begin.z),
+                         [share](auto sharp, auto wide) { return sharp + (wide - sharp) * share; });
     }
+    signal_to_photons(prepared, frame.index, blur.sampling().pixels, box, views);
     return photons;
 }
 
-inline void render_camera(const Prepared& prepared, const PreparedFrame& frame, const Box& tile,
-                          const Canvas& canvas) {
+/// Fills the image and the clean image of `canvas` from `photons`, which have the camera's margin.
+inline void read_out(const Prepared& prepared, Index frame, const Box& tile,
+                     const std::vector<Volume<float>>& photons, const Canvas& canvas) {
     const Image<float>* const background = prepared.scene().background.get();
     CameraParams camera = prepared.recipe().camera;
     if (background != nullptr) camera = camera_over_background(camera);
-    const auto photons =
-        gather_photons(prepared, frame, prepared.blur(), tile.grown(camera_margin(camera)));
     for (Index c = 0; c < std::ssize(photons); ++c) {
         const View<float> counts = canvas.image.empty() ? View<float>{} : canvas.image[c];
         const View<float> clean = canvas.clean.empty() ? View<float>{} : canvas.clean[c];
-        expose(photons[c], tile, camera, prepared.noise(frame.index, c), counts, clean);
+        expose(photons[c], tile, camera, prepared.noise(frame, c), counts, clean);
         if (background == nullptr) continue;
-        const View<const float> real = background_view(*background, frame.index, c).crop(tile);
+        const View<const float> real = background_view(*background, frame, c).crop(tile);
         add_background(real, background->info().type, counts);
         add_background(real, PixelType::float32, clean);
     }
 }
 
-inline void render_dyes(const Prepared& prepared, const PreparedFrame& frame, const Box& tile,
-                        const Canvas& canvas) {
+inline void render_camera(const Prepared& prepared, const PreparedFrame& frame, const Box& tile,
+                          const Canvas& canvas) {
+    const Box lit = tile.grown(camera_margin(prepared.recipe().camera));
+    read_out(prepared, frame.index, tile, gather_photons(prepared, frame, prepared.blur(), lit),
+             canvas);
+}
+
+/// Fills `out` with the signal of `mixes` in the pixels of `box`, with no blur.
+FAUXSCOPE_COLD inline void render_unblurred(const Prepared& prepared, const PreparedFrame& frame,
+                                            const std::vector<ChannelMix>& mixes,
+                                            const Tissue& tissue, const Box& box,
+                                            const std::vector<View<float>>& out) {
     const Sampling& sampling = prepared.blur().sampling();
-    const std::vector<ChannelMix> mixes = dyes_as_channels(std::ssize(canvas.dyes));
-    const Tissue clear;
+    const StackEnd objective_at = prepared.recipe().microscope.objective_at;
     plain_blur({}, std::ssize(mixes), sampling)
-        .apply(FrameLight(frame.raster, mixes, clear, {}, sampling.fine()), tile, canvas.dyes);
+        .apply(FrameLight(frame.raster, mixes, tissue, objective_at, sampling.fine()), box, out);
     if (!frame.points) return;
     const auto optics = point_optics_on(prepared.point_optics(), sampling, mixes, {});
-    PointLight(optics, *frame.points, prepared.box()).add(tile, canvas.dyes);
+    PointLight(optics, *frame.points, prepared.box(), tissue, objective_at).add(box, out);
+}
+
+inline void render_dyes(const Prepared& prepared, const PreparedFrame& frame, const Box& tile,
+                        const Canvas& canvas) {
+    render_unblurred(prepared, frame, dyes_as_channels(std::ssize(canvas.dyes)), {}, tile,
+                     canvas.dyes);
+}
+
+FAUXSCOPE_COLD inline void render_sharp(const Prepared& prepared, const PreparedFrame& frame,
+                                        const Box& tile, const Canvas& canvas) {
+    const Box lit = tile.grown(camera_margin(prepared.recipe().camera));
+    std::vector<Volume<float>> photons(canvas.sharp.size());
+    std::vector<View<float>> views(photons.size());
+    for (std::size_t c = 0; c < views.size(); ++c) {
+        photons[c].reset(lit.shape());
+        views[c] = photons[c].view().crop(tile.from(lit.begin));
+    }
+    render_unblurred(prepared, frame, prepared.mixes(), prepared.scene().tissue, tile, views);
+    signal_to_photons(prepared, frame.index, prepared.blur().sampling().pixels, tile, views);
+    read_out(prepared, frame.index, tile, photons, {.clean = canvas.sharp});
 }
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
@@ -157,6 +181,7 @@ inline std::vector<Tally> render_into(const Prepared& prepared, const PreparedFr
         if (!part.image.empty() || !part.clean.empty())
             detail::render_camera(prepared, frame, tile, part);
         if (!part.dyes.empty()) detail::render_dyes(prepared, frame, tile, part);
+        if (!part.sharp.empty()) detail::render_sharp(prepared, frame, tile, part);
         for (const Box& slab : tiles_of(tile, {label_planes, limits::side, limits::side}))
             for (Index layer = 0; layer < std::ssize(part.labels); ++layer)
                 labeller.paint(layer, slab, part.labels[layer].crop(slab.from(tile.begin)),

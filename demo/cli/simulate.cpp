@@ -24,8 +24,8 @@ void simulate(const SimulateOptions& options) {
     const fauxscope::Shard shard = fauxscope::parse_shard(options.shard);
     std::vector<std::string> notes;
     const fauxscope::DatasetRequest request{
-        options.preset,     options.learned,    options.config, options.settings, options.shape,
-        options.seed,       options.count,      options.write,  options.labels,   options.density,
+        options.preset,     options.learned,    options.config,  options.settings, options.shape,
+        options.seed,       options.count,      options.write,   options.labels,   options.density,
         options.spacing_um, options.background, options.channel, options.camera};
     fauxscope::Dataset dataset = fauxscope::resolve(request, find_model(options.model), notes);
     load_images(dataset.recipe.settings());

@@ -54,6 +54,24 @@ TEST_CASE("crosstalk correlates neighbours as its three taps predict") {
           doctest::Approx(2 * 0.2 * 0.6 / squares).epsilon(0.02));
 }
 
+TEST_CASE("sharpening subtracts the binomial mean, from the clean image too") {
+    const CameraParams camera{.exposure_s = 1,
+                              .efficiency = 1,
+                              .shot_noise = false,
+                              .read_noise_e = 0,
+                              .crosstalk = 0.1,
+                              .sharpen = 2};
+    Volume<float> light({1, 9, 9}), counts({1, 5, 5}), clean({1, 5, 5});
+    light(0, 4, 4) = 160;
+    expose(light, counts.box(), camera, Stream(Seed{}, "test"), counts, clean);
+    for (const Volume<float>& image : {counts, clean}) {
+        CHECK(image(0, 2, 2) == doctest::Approx(100 + 160 + 2 * 120));
+        CHECK(image(0, 2, 3) == doctest::Approx(100 - 2 * 20));
+        CHECK(image(0, 1, 1) == doctest::Approx(100 - 2 * 10));
+        CHECK(image(0, 0, 0) == 100);
+    }
+}
+
 /// What EMVA 1288 reads from two flat fields: their difference has the noise, and their
 /// covariance the fixed pattern.
 struct Transfer {

@@ -130,10 +130,13 @@ Recipe flawed(const Index3& shape) {
 }
 
 TEST_CASE("regions and threads give the bits of the whole with every flaw") {
-    for (const Index3 shape : {Index3{1, 140, 90}, Index3{7, 40, 50}})
+    for (const Index3 shape : {Index3{1, 140, 90}, Index3{7, 40, 50}}) {
+        Recipe recipe = flawed(shape);
+        recipe.camera.sharpen = 1;
         check_regions_and_threads(Prepared(
             ball_scene({ball(1, {2, 20, 20}, 15), ball(2, {1, 30, 40}, 9, 1)}, shape.z == 1),
-            flawed(shape), Seed{3}));
+            recipe, Seed{3}));
+    }
 }
 
 TEST_CASE("the sharp image is the clean one of a microscope with no blur") {

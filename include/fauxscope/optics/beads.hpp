@@ -41,8 +41,11 @@ FAUXSCOPE_LAZY std::vector<Bead> find_beads(const Volume<float>& smooth, float l
                            [&](const Index3& q) { peak = peak && smooth[q] <= smooth[p]; });
         if (peak) peaks.push_back({p.as<double>(), smooth[p]});
     });
-    std::stable_sort(peaks.begin(), peaks.end(),
-                     [](const Bead& a, const Bead& b) { return a.height > b.height; });
+    std::sort(peaks.begin(), peaks.end(), [&](const Bead& a, const Bead& b) {
+        const Vec3 rank{0x1p34, 0x1p17, 1};
+        return a.height != b.height ? a.height > b.height
+                                    : dot(a.centre, rank) < dot(b.centre, rank);
+    });
     for (const Bead& peak : peaks) {
         const auto near = [&](const Bead& bead) {
             return bead_distance(bead.centre, peak.centre, width) < 1.5;

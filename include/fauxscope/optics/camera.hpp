@@ -89,24 +89,36 @@ private:
     std::vector<float> normal_, pattern_;
 };
 
-/// Replaces the inner pixels of the plane `electrons` by `expected` plus the smoothed noise.
-inline void leak_noise(View<const float> expected, float leak, View<float> electrons) {
-    const auto [planes, height, width] = expected.shape();
-    const float own = 1 - 2 * leak;
-    const auto mix = [&](auto a, auto b, auto c) { return (a + c) * leak + b * own; };
+/// Sets the inner pixels of `out` to `base` plus `weight` times `plane`, smoothed by three taps
+/// with `side` at each end. The three may be the same.
+inline void add_smoothed(View<const float> base, View<const float> plane, float side, float weight,
+                         View<float> out) {
+    const auto [planes, height, width] = plane.shape();
+    const float own = 1 - 2 * side;
+    const auto mix = [&](auto a, auto b, auto c) { return (a + c) * side + b * own; };
     Volume<float> across({planes, height, width - 2});
-    for (Index y = 0; y < height; ++y) {
-        float* noise = electrons.row(0, y).data();
-        map_row(
-            electrons.row(0, y), [](auto e, auto due) { return e - due; }, noise,
-            &expected(0, y, 0));
-        map_row(across.row(0, y), mix, noise, noise + 1, noise + 2);
-    }
+    for (Index y = 0; y < height; ++y)
+        map_row(across.row(0, y), mix, &plane(0, y, 0), &plane(0, y, 1), &plane(0, y, 2));
     for (Index y = 1; y < height - 1; ++y)
         map_row(
-            electrons.row(0, y).subspan(1, width - 2),
-            [&](auto due, auto a, auto b, auto c) { return due + mix(a, b, c); },
-            &expected(0, y, 1), &across(0, y - 1, 0), &across(0, y, 0), &across(0, y + 1, 0));
+            out.row(0, y).subspan(1, width - 2),
+            [&](auto old, auto a, auto b, auto c) { return old + mix(a, b, c) * weight; },
+            &base(0, y, 1), &across(0, y - 1, 0), &across(0, y, 0), &across(0, y + 1, 0));
+}
+
+/// Applies crosstalk and sharpening to a plane. Each spoils one ring of pixels at its edge.
+inline void mix_neighbours(const CameraParams& camera, View<float> expected,
+                           View<float> electrons) {
+    if (camera.crosstalk > 0) {
+        add_scaled(electrons, expected, -1);
+        add_smoothed(expected, electrons, static_cast<float>(camera.crosstalk), 1, electrons);
+    }
+    if (camera.sharpen == 0) return;
+    const auto amount = static_cast<float>(camera.sharpen);
+    for (const View<float>& plane : {expected, electrons}) {
+        add_scaled(plane, plane, amount);
+        add_smoothed(plane, plane, 0.25f, -amount / (1 + amount), plane);
+    }
 }
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
@@ -136,7 +148,7 @@ inline void expose(View<const float> photons_per_s, const Box& box, CameraParams
         return whole ? simd::round(simd::clamp(amplify(electrons), 0, full)) : amplify(electrons);
     };
     detail::SensorNoise noise(camera, stream, width);
-    // Without crosstalk one row at a time will do, and stays in the nearest cache.
+    // Without a margin one row at a time will do, and stays in the nearest cache.
     const Index rows = margin.y > 0 ? height : 1;
     Volume<float> expected({1, rows, width}), electrons({1, rows, width});
     for (Index z = 0; z < planes; ++z) {
@@ -147,8 +159,7 @@ inline void expose(View<const float> photons_per_s, const Box& box, CameraParams
                     noise.draw(first + Index3{z, top + y, 0}, expected.row(0, y),
                                electrons.row(0, y));
             }
-            if (margin.y > 0)
-                detail::leak_noise(expected, static_cast<float>(camera.crosstalk), electrons);
+            detail::mix_neighbours(camera, expected, electrons);
             for (Index y = margin.y; y < rows - margin.y; ++y) {
                 const Index row = top + y - margin.y;
                 if (clean.size() > 0)

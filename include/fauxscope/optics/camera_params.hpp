@@ -24,6 +24,7 @@ struct CameraParams {
     double prnu = 0, dsnu_e = 0, read_noise_spread = 0;
     double hot_pixels = 0, hot_e_per_s = 500;
     Index serial = 0;
+    double sharpen = 0;
 
     static void fields(auto&& visit) {
         using P = CameraParams;
@@ -104,6 +105,13 @@ struct CameraParams {
                                 "",
                                 {0, 1e9},
                                 "Which sensor it is: this alone decides the fixed patterns."});
+        visit(
+            &P::sharpen,
+            Field{
+                "sharpen",
+                "",
+                {0, 4},
+                "Strength of the 3x3 unsharp mask that slide scanners apply to signal and noise."});
     }
 };
 
@@ -193,7 +201,7 @@ inline double dark_electrons(const CameraParams& camera) {
 
 /// How many pixels of light `expose` needs round those it reads out.
 inline Index3 camera_margin(const CameraParams& camera) {
-    return camera.crosstalk > 0 ? Index3{0, 1, 1} : Index3{};
+    return Index3{0, 1, 1} * ((camera.crosstalk > 0 ? 1 : 0) + (camera.sharpen > 0 ? 1 : 0));
 }
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA

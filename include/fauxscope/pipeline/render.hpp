@@ -106,10 +106,9 @@ inline std::vector<Volume<float>> gather_photons(const Prepared& prepared,
 }
 
 /// Fills the image and the clean image of `canvas` from `photons`, which have the camera's margin.
-inline void read_out(const Prepared& prepared, Index frame, const Box& tile,
+inline void read_out(const Prepared& prepared, CameraParams camera, Index frame, const Box& tile,
                      const std::vector<Volume<float>>& photons, const Canvas& canvas) {
     const Image<float>* const background = prepared.scene().background.get();
-    CameraParams camera = prepared.recipe().camera;
     if (background != nullptr) camera = camera_over_background(camera);
     for (Index c = 0; c < std::ssize(photons); ++c) {
         const View<float> counts = canvas.image.empty() ? View<float>{} : canvas.image[c];
@@ -125,8 +124,8 @@ inline void read_out(const Prepared& prepared, Index frame, const Box& tile,
 inline void render_camera(const Prepared& prepared, const PreparedFrame& frame, const Box& tile,
                           const Canvas& canvas) {
     const Box lit = tile.grown(camera_margin(prepared.recipe().camera));
-    read_out(prepared, frame.index, tile, gather_photons(prepared, frame, prepared.blur(), lit),
-             canvas);
+    read_out(prepared, prepared.recipe().camera, frame.index, tile,
+             gather_photons(prepared, frame, prepared.blur(), lit), canvas);
 }
 
 /// Fills `out` with the signal of `mixes` in the pixels of `box`, with no blur.
@@ -151,16 +150,13 @@ inline void render_dyes(const Prepared& prepared, const PreparedFrame& frame, co
 
 FAUXSCOPE_COLD inline void render_sharp(const Prepared& prepared, const PreparedFrame& frame,
                                         const Box& tile, const Canvas& canvas) {
-    const Box lit = tile.grown(camera_margin(prepared.recipe().camera));
-    std::vector<Volume<float>> photons(canvas.sharp.size());
-    std::vector<View<float>> views(photons.size());
-    for (std::size_t c = 0; c < views.size(); ++c) {
-        photons[c].reset(lit.shape());
-        views[c] = photons[c].view().crop(tile.from(lit.begin));
-    }
-    render_unblurred(prepared, frame, prepared.mixes(), prepared.scene().tissue, tile, views);
-    signal_to_photons(prepared, frame.index, prepared.blur().sampling().pixels, tile, views);
-    read_out(prepared, frame.index, tile, photons, {.clean = canvas.sharp});
+    render_unblurred(prepared, frame, prepared.mixes(), prepared.scene().tissue, tile,
+                     canvas.sharp);
+    signal_to_photons(prepared, frame.index, prepared.blur().sampling().pixels, tile, canvas.sharp);
+    CameraParams camera = prepared.recipe().camera;
+    camera.crosstalk = camera.sharpen = 0;
+    read_out(prepared, camera, frame.index, tile, {canvas.sharp.begin(), canvas.sharp.end()},
+             {.clean = canvas.sharp});
 }
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA

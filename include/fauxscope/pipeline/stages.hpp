@@ -33,7 +33,7 @@ inline Stages render_stages(const Prepared& prepared, const Box& area, Index fra
     info.shape = box.shape();
     info.spacing_um = info.spacing_um / Vec3{1, 1.0 * zoom, 1.0 * zoom};
     CameraParams ideal = prepared.recipe().camera;
-    ideal.crosstalk = 0;
+    ideal.crosstalk = ideal.sharpen = 0;
     const Image<float>* const background = prepared.scene().background.get();
     if (background != nullptr) ideal = detail::camera_over_background(ideal);
     const auto picture = [&](PreparedFrame& source, const std::vector<std::vector<Psf>>& psfs) {

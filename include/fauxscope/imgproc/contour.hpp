@@ -95,6 +95,12 @@ inline Bounds bounds_of(const Contour& contour, const Vec2& at = {}) {
     return {(low + at).in_space(), (high + at).in_space()};
 }
 
+/// Whether `p` lies within `bounds` in y and x.
+constexpr bool holds(const Bounds& bounds, const Vec2& p) {
+    return p.y >= bounds.low.y && p.y <= bounds.high.y && p.x >= bounds.low.x &&
+           p.x <= bounds.high.x;
+}
+
 /// Each point turned and scaled `by`, then shifted.
 inline Contour moved(Contour contour, const Vec2& by, const Vec2& shift = {}) {
     for (Vec2& p : contour) p = turned(p, by) + shift;

@@ -68,12 +68,13 @@ public:
         for (const Stroke& stroke : strokes) {
             const double radius = std::sqrt(stroke.radius * stroke.radius + step() * step());
             const double thinning = stroke.radius / radius;
-            const bool blob = stroke.from == stroke.to;
+            const double extent = length(stroke.to - stroke.from);
+            const double linear = extent * extent / (extent * extent + 16 * radius * radius);
             const auto height =
-                static_cast<float>(stroke.height * thinning * (blob ? thinning : 1));
+                static_cast<float>(stroke.height * thinning * (thinning + linear * (1 - thinning)));
             const auto per_square = static_cast<float>(1 / (radius * radius));
             const auto hardness = static_cast<float>(stroke.hardness);
-            const float fading = blob ? 0 : 3;
+            const auto fading = static_cast<float>(3.5 * linear);
             near_segment(stroke.from, stroke.to, radius, plane, [&](auto old, auto square, auto t) {
                 const simd::Floats s = simd::clamp((1.0f - square * per_square) * hardness, 0, 1);
                 return old + s * s * height * (1.0f - fading * (t - 0.5f) * (t - 0.5f));

@@ -9,7 +9,7 @@ FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// How one dye fills a procedural nucleus or cell body. Its density is
-/// `level` × (thickness × (`fill` × texture + strokes) + rim), and 0 outside the outline.
+/// `level` × grain × (thickness × (`fill` + strokes) + rim), and 0 outside the outline.
 struct Coat {
     Index dye = 0;
     bool in_nucleus = false;
@@ -26,7 +26,7 @@ struct Coat {
     double stretch = 1;  ///< Of the grain, along `axis`.
 
     double rim = 0, rim_um = 1;
-    FractalNoise patches{};  ///< Vary the rim and the strokes along their length.
+    FractalNoise patches{};  ///< Vary the rim along its length.
     double patchiness = 0;
 
     std::vector<Stroke> strokes{};
@@ -96,12 +96,13 @@ private:
                     (1.0f - hollow * smooth_edge(simd::load(&nucleus(0, row, column)) *
                                                  (0.5f * per_step)));
                 const Floats texture = lifted(coat.grain(across, along * squeeze) * contrast);
-                const Floats patch = lifted(coat.patches(across, along) * patchiness);
-                const Floats marks = simd::load(&strokes(0, row, column));
-                const Floats density = thickness * simd::max(texture * (fill + marks), Floats{}) +
-                                       rim * fading(depth * per_rim) * patch * texture;
+                Floats density =
+                    thickness * simd::max(fill + simd::load(&strokes(0, row, column)), Floats{});
+                if (const Floats near = fading(depth * per_rim) * rim;
+                    simd::any(near * cover > 0.0f))
+                    density += near * lifted(coat.patches(across, along) * patchiness);
                 float* at = &dye(0, row, column);
-                simd::store(at, simd::load(at, width - column) + density * cover * level,
+                simd::store(at, simd::load(at, width - column) + density * texture * cover * level,
                             width - column);
             }
         }

@@ -10,7 +10,7 @@
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
-/// Quartiles of the logarithm of the distance to the nearest, third and eighth nearest neighbour.
+/// Quantiles of the logarithm of the distance to the nearest, third and eighth nearest neighbour.
 /// The first tell of the gaps, and the last of the clusters.
 FAUXSCOPE_LAZY std::vector<double> spacing_of(const Contour& centres) {
     std::array<std::vector<double>, 3> distances;
@@ -25,7 +25,7 @@ FAUXSCOPE_LAZY std::vector<double> spacing_of(const Contour& centres) {
     }
     std::vector<double> spacing;
     for (const std::vector<double>& values : distances)
-        for (const double q : {0.25, 0.5, 0.75})
+        for (const double q : {0.12, 0.3, 0.5, 0.7, 0.88})
             spacing.push_back(values.empty() ? 0 : math::log(quantile(values, q) + 1e-9));
     return spacing;
 }
@@ -57,14 +57,13 @@ FAUXSCOPE_LAZY std::vector<double> placement_misfits(const CellSurvey& survey, R
     const double share = std::min(1.0, std::sqrt(150.0 / std::ssize(survey.centres)));
     const ImageParams image{(survey.image.shape().as<double>() * Vec3{1, share, share}).as<Index>(),
                             survey.pixel_um};
-    const auto in_view = [&](const Vec2& p) {
-        return image.bounds_um().meets({p.in_space(), p.in_space()});
-    };
+
     Contour real = survey.centres;
-    std::erase_if(real, [&](const Vec2& p) { return !in_view(p); });
+    std::erase_if(real, [&](const Vec2& p) { return !holds(image.bounds_um(), p); });
     std::vector<double> misfits(tried_cluster_sizes.size() * tried_gaps.size());
     if (real.size() < 4) return misfits;
     const std::vector<double> wanted = spacing_of(real);
+    params.touching = survey.clinging();
     const Index repeats = ceil_div(180, std::ssize(real));
     for (std::size_t i = 0; i < misfits.size(); ++i) {
         params.cluster_size = tried_cluster_sizes[i / tried_gaps.size()];
@@ -77,7 +76,7 @@ FAUXSCOPE_LAZY std::vector<double> placement_misfits(const CellSurvey& survey, R
                 if (placer.shows(cell)) centres.push_back(cell.centre);
             const std::vector<double> got = spacing_of(centres);
             for (std::size_t k = 0; k < got.size(); ++k)
-                misfits[i] += std::abs(got[k] - wanted[k]) / repeats;
+                misfits[i] += std::abs(got[k] - wanted[k]) * (3 * k < got.size() ? 2 : 1) / repeats;
         }
     }
     return misfits;

@@ -269,10 +269,9 @@ FAUXSCOPE_LAZY void learn_cell_placement(CellsRecipe& recipe,
         recipe.placement.cluster_size = 1;
         return;
     }
-    // A cell that settles against another makes that one touch too, unless it did already.
-    learn_range(settings, "placement.touching", over_surveys(surveys, [](auto& s) {
-                    return 1 - std::sqrt(std::max(1 - s.touching, 0.0));
-                }));
+
+    learn_range(settings, "placement.touching",
+                over_surveys(surveys, [](auto& s) { return s.clinging(); }));
     std::vector<double> jaccards, sizes, gaps;
     for (const CellSurvey& survey : surveys)
         jaccards.insert(jaccards.end(), survey.jaccards.begin(), survey.jaccards.end());

@@ -117,12 +117,13 @@ private:
 
     void weigh_donors(double choice) {
         struct Look {
-            double count = 0, log_size = 0, log_brightness = 0;
+            double count = 0, log_size = 0, log_brightness = 0, contact = 0;
         };
         std::vector<Look> looks(library_.size());
         for (Index i = 0; i < library_.size(); ++i) {
             Look& look = looks[library_.image(i)];
             ++look.count;
+            look.contact += (library_.get(i, DonorColumn::contact) - look.contact) / look.count;
             look.log_size += (donors_[i].log_size - look.log_size) / look.count;
             look.log_brightness +=
                 (math::log(library_.get(i, DonorColumn::brightness)) - look.log_brightness) /
@@ -142,7 +143,9 @@ private:
                 1e-12 +
                 (&look == &own ? 1 : 0.4 * math::exp(-(size * size + light * light) / (2 * doubt)));
             // A side that a neighbour flattened looks cut off where the new cell has none.
-            const double pressed = library_.get(i, DonorColumn::contact) / 0.2;
+            const double pressed =
+                std::max(library_.get(i, DonorColumn::contact) - look.contact / 2, 0.0) /
+                (0.16 + look.contact / 2);
             donor.weight /= 1 + pressed * pressed * pressed * pressed;
             donor.running_weight = sum += donor.weight;
             donor.gain = params_.brightness * math::exp(own.log_brightness - look.log_brightness);

@@ -10,7 +10,7 @@ inline Names names_of(Contact) {
 }
 
 struct CellNucleiParams {
-    double diameter_um = 16;
+    double diameter_um = 17;
     double size_spread = 0.14;
     double elongation = 1.55;
     double irregularity = 0.035;
@@ -147,8 +147,8 @@ struct CytoplasmParams {
 
 struct CellPlacementParams {
     Index count = -1;
-    double confluence = 0.14;
-    double cluster_size = 4;
+    double confluence = 0.13;
+    double cluster_size = 2.5;
     Contact contact = Contact::mixed;
     double jaccard = 0;
     double gap = 0.6;

@@ -189,7 +189,7 @@ private:
         double stride = diameter_ / 3;
         for (int step = 0; step < 30; ++step) {
             double distance = start + step * stride;
-            if (!window_.meets({at(distance).in_space(), at(distance).in_space()})) break;
+            if (!holds(window_, at(distance))) break;
             if (!is_free(footprint, at(distance), limit)) continue;
             for (int halving = 0; step > 0 && halving < 4; ++halving)
                 if (stride /= 2; is_free(footprint, at(distance - stride), limit))
@@ -214,9 +214,7 @@ private:
     /// Whether the outline comes within `margin` of the image.
     bool reaches_image(const Contour& outline, const Vec2& at, double margin) const {
         const Bounds area = image_.grown({1, margin, margin});
-        const auto within = [&](const Vec2& p) {
-            return area.meets({(p + at).in_space(), (p + at).in_space()});
-        };
+        const auto within = [&](const Vec2& p) { return holds(area, p + at); };
         return within({}) || std::any_of(outline.begin(), outline.end(), within) ||
                encloses(outline, Vec2{} - at);
     }

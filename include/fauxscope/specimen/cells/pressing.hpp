@@ -10,20 +10,31 @@ FAUXSCOPE_EXACT_BEGIN
 // Two ways in which placed cells give way to each other.
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
-/// Moves the points of `cell` that lie in `other` by `share` of the way out, unless that would
-/// make its outline cross itself or take most of it.
+/// Moves the points of `cell` that lie in `other` by `share` of the way out. If that would make its
+/// outline cross itself, the dent is spread wider; if it would take most of the cell, it stays.
 FAUXSCOPE_LAZY void give_way(CellDraft& cell, const CellDraft& other, double share) {
     const Vec2 shift = cell.centre - other.centre;
     const Bounds bounds = bounds_of(other.outline);
-    Contour outline = cell.outline;
-    for (Vec2& point : outline) {
-        const Vec2 p = point + shift;
-        if (bounds.meets({p.in_space(), p.in_space()}) && encloses(other.outline, p))
-            point = point + (nearest_on(other.outline, p) - p) * share;
+    Contour pushes(cell.outline.size());
+    bool any = false;
+    for (std::size_t i = 0; i < pushes.size(); ++i) {
+        const Vec2 p = cell.outline[i] + shift;
+        if (!holds(bounds, p) || !encloses(other.outline, p)) continue;
+        const Vec2 way = nearest_on(other.outline, p) - p, out = outward_at(cell.outline, i);
+        // A point past the other's middle must come back, not leave by the far side.
+        pushes[i] = (dot(way, out) < 0 ? way : out * -length(way)) * share;
+        any = true;
     }
-    if (outline != cell.outline && area_of(outline) > area_of(cell.outline) / 2 &&
-        encloses(outline, {}) && !crosses_itself(outline))
-        cell.outline = std::move(outline);
+    for (int attempt = 0; any && attempt < 3; ++attempt) {
+        Contour outline = cell.outline;
+        for (std::size_t i = 0; i < pushes.size(); ++i) outline[i] = outline[i] + pushes[i];
+        if (area_of(outline) > area_of(cell.outline) / 2 && encloses(outline, {}) &&
+            !crosses_itself(outline)) {
+            cell.outline = std::move(outline);
+            return;
+        }
+        pushes = smoothed(std::move(pushes), 2 + 6 * attempt);
+    }
 }
 
 /// Flattens overlapping cells against each other. Each keeps its points, in their order.
@@ -34,8 +45,10 @@ FAUXSCOPE_LAZY void press_together(std::vector<CellDraft>& cells, const Bounds& 
         const Bounds bounds = bounds_of(cell.outline, cell.centre);
         for (const Index other : index.meeting(bounds)) {
             give_way(cell, cells[other], 0.5);
-            give_way(cells[other], cell, 1);
-            give_way(cell, cells[other], 1);
+            for (int round = 0; round < 2; ++round) {
+                give_way(cells[other], cell, 1);
+                give_way(cell, cells[other], 1);
+            }
         }
         index.add(bounds);
     }
@@ -75,10 +88,10 @@ FAUXSCOPE_LAZY std::vector<Contour> cell_territories(const std::vector<CellDraft
 class LayerWarp {
 public:
     LayerWarp(double diameter_um, const Stream& stream) {
-        const double spacings[] = {0.22, 0.9, 3};
+        const double spacings[] = {0.17, 0.8, 3};
         for (int i = 0; i < 6; ++i) {
             const double spacing = diameter_um * spacings[i / 2];
-            shears_[i] = {FractalNoise(stream.at(i), spacing), spacing * (i < 2 ? 0.035 : 0.06)};
+            shears_[i] = {FractalNoise(stream.at(i), spacing), spacing * (i < 2 ? 0.04 : 0.06)};
         }
     }
 
@@ -134,7 +147,7 @@ FAUXSCOPE_LAZY void spread_into_layer(std::vector<CellDraft>& cells, const Bound
         const auto territories = cell_territories(cells, radii, reach, window, diameter_um);
         const Bounds inner = window.grown(Vec3{0, -0.5, -0.5} * diameter_um);
         for (std::size_t i = 0; i < cells.size(); ++i)  // The outermost hold the layer together.
-            if (Vec2& centre = cells[i].centre; inner.meets({centre.in_space(), centre.in_space()}))
+            if (Vec2& centre = cells[i].centre; holds(inner, centre))
                 centre = centre + centroid_of(territories[i]);
     }
     const auto territories = cell_territories(cells, radii, reach, window, diameter_um);

@@ -23,8 +23,8 @@ struct CellsRecipe : Recipe {
     CellsRecipe() {
         image.voxel_um = {1, 0.65, 0.65};
         objective.na = 0.45;
-        channels[0].photons_per_s = 9000;
-        psfs[0].sigma_um = {0, 0.33, 0.33};
+        channels[0].photons_per_s = 7000;
+        psfs[0].sigma_um = {0, 0.42, 0.42};
         haze = {.share = 0.13, .lateral_um = 7};
         camera = {.read_noise_e = 3, .gain = 1.5, .bit_depth = 12};
     }
@@ -107,9 +107,9 @@ struct CellsRecipe : Recipe {
                          .mitotic = 0.01};
         recipe.cytoplasm = {.drawn = true,
                             .diameter_um = 23,
-                            .elongation = 1.7,
-                            .irregularity = 0.16,
-                            .protrusions = 2.5,
+                            .elongation = 1.45,
+                            .irregularity = 0.17,
+                            .protrusions = 1.6,
                             .ruffles = 0.9,
                             .roundedness = 0.3,
                             .brightness_spread = 0.35,
@@ -134,14 +134,14 @@ struct CellsRecipe : Recipe {
                          .chromocentres = 12};
         recipe.cytoplasm = {.drawn = true,
                             .diameter_um = 48,
-                            .elongation = 1.7,
-                            .irregularity = 0.14,
+                            .elongation = 1.6,
+                            .irregularity = 0.15,
                             .protrusions = 6,
-                            .ruffles = 0.5,
+                            .ruffles = 0.55,
                             .roundedness = 0.1,
-                            .texture = 0.16,
+                            .texture = 0.22,
                             .cortex = 0.8,
-                            .stress_fibres = 36,
+                            .stress_fibres = 50,
                             .vesicles = 6};
         recipe.placement = {.confluence = 0.3,
                             .cluster_size = 2,
@@ -157,9 +157,9 @@ struct CellsRecipe : Recipe {
         recipe.nuclei = {.diameter_um = 12, .elongation = 1.3, .lobed = 0.08, .chromatin_um = 1.3};
         recipe.cytoplasm = {.drawn = true,
                             .diameter_um = 25,
-                            .ruffles = 0.35,
+                            .ruffles = 0.45,
                             .roundedness = 0.1,
-                            .brightness_spread = 0.18,
+                            .brightness_spread = 0.14,
                             .texture = 0.18,
                             .cortex = 3.5,
                             .vesicles = 14};
@@ -210,7 +210,8 @@ private:
         CellsRecipe recipe;
         recipe.channels = std::move(stains);
         recipe.objective.na = 0.6;
-        recipe.psfs[0].sigma_um = {0, 0.29, 0.29};
+        recipe.psfs[0].sigma_um = {0, 0.3, 0.3};
+        recipe.haze = {.share = 0.2, .lateral_um = 5};
         return recipe;
     }
     void use_oil_lens(double pixel_um) {

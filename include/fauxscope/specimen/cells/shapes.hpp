@@ -86,33 +86,55 @@ FAUXSCOPE_LAZY Contour nucleus_outline(const CellNucleiParams& params, CellState
     swell(outline, ring_noise(rng, points, 3, 4), irregularity * 0.75);
     swell(outline, ring_noise(rng, points, 5, 9), irregularity * 0.25);
     for (Index dents = lobed ? 1 + rng.below(3) : 0; dents > 0; --dents) dent(outline, rng);
-    const double ratio = drawn_elongation(rng, params.elongation);
-    return posed_outline(outline, lobed ? std::sqrt(ratio) : ratio,
-                         rng.uniform(-2, 2) * params.irregularity, diameter);
+    const double ratio = lobed ? std::sqrt(drawn_elongation(rng, params.elongation))
+                               : drawn_elongation(rng, params.elongation);
+    // A long nucleus has blunter ends than an ellipse.
+    const double bluntness = 0.35 * (1 - 1 / ratio);
+    for (Vec2& p : outline)
+        p = p * (1 + bluntness * p.x * p.x * p.y * p.y / (dot(p, p) * dot(p, p)));
+    return posed_outline(outline, ratio, rng.uniform(-2, 2) * params.irregularity, diameter);
 }
 
-/// A cell held out by adhesions: between them its edge sags under tension or spreads as a lamella.
-FAUXSCOPE_LAZY Contour tented_outline(Index tips, double irregularity, Index points, Rng& rng) {
+/// How sharply the outline curves inwards round point `i`: the sine of its turn there.
+inline double concavity_at(const Contour& outline, Index i) {
+    const Index n = std::ssize(outline), span = n / 24 + 1;
+    return cross(unit(outline[(i + span) % n] - outline[i]),
+                 unit(outline[i] - outline[(i + n - span) % n]));
+}
+
+/// A cell held out by its processes: between them its edge sags under tension or, the more often
+/// the more it `ruffles`, spreads as a lamella.
+FAUXSCOPE_LAZY Contour tented_outline(Index tips, const CytoplasmParams& params, Index points,
+                                      Rng& rng) {
+    struct Anchor {
+        bool pointed;
+        Vec2 first, last;  ///< A process ends in a blunt foot.
+    };
     const Index corners = std::max<Index>(tips, 4);
-    Contour anchors;
-    std::vector<bool> pointed;
+    std::vector<Anchor> anchors;
     for (Index i = 0; i < corners; ++i) {
         // A cell with two processes has them at its ends.
-        pointed.push_back(tips >= 4 || (i % 2 == 0 ? i / 2 : 2 + i / 2) < tips);
-        const double reach = pointed[i] ? 1.15 + irregularity * rng.gamma(1.5, 2.6) : 0.85;
-        anchors.push_back(heading((i + rng.uniform(-0.36, 0.36)) / corners) * reach);
+        const bool pointed = tips >= 4 || (i % 2 == 0 ? i / 2 : 2 + i / 2) < tips;
+        const double reach = pointed ? 0.95 + params.irregularity * rng.gamma(1.2, 3.2) : 0.9;
+        const double turn = i + rng.uniform(-0.3, 0.3),
+                     foot = rng.uniform(0.02, 0.19) / (reach * reach);
+        anchors.push_back({pointed, heading((turn - foot) / corners) * reach,
+                           heading((turn + foot) / corners) * (reach * rng.uniform(0.92, 1.08))});
     }
     Contour outline;
     for (Index i = 0; i < corners; ++i) {
-        const Vec2 a = anchors[i], b = anchors[(i + 1) % corners];
-        const bool sags = rng.chance(0.68);
+        const Anchor &from = anchors[i], &to = anchors[(i + 1) % corners];
+        const bool sags = !rng.chance(0.15 + 0.5 * params.ruffles);
         // The control points lie at angles between the anchors', so the curve never turns back.
         const auto control = [&](const Vec2& near, const Vec2& far, bool tip) {
-            if (sags && tip) return unit(unit(near) * 6 + unit(far)) * rng.uniform(0.6, 0.85);
-            return unit(unit(near) * 2 + unit(far)) * (tip ? 0.4 + 0.62 * length(near) : 0.95);
+            if (tip && (sags || length(near) > 1.5))
+                return unit(unit(near) * 5 + unit(far)) * rng.uniform(0.65, 0.9);
+            return unit(unit(near) * 2 + unit(far)) *
+                   ((1 + 2.5 / (corners * corners)) * length(near));
         };
-        const Vec2 c = control(a, b, pointed[i]), d = control(b, a, pointed[(i + 1) % corners]);
-        for (int step = 0; step < 12; ++step) {
+        const Vec2 a = from.last, b = to.first;
+        const Vec2 c = control(a, b, from.pointed), d = control(b, a, to.pointed);
+        for (int step = 0; step <= 12; ++step) {
             const double t = step / 12.0, s = 1 - t;
             outline.push_back(a * (s * s * s) + (c * s + d * t) * (3 * s * t) + b * (t * t * t));
         }
@@ -127,16 +149,17 @@ FAUXSCOPE_LAZY Contour body_outline(const CytoplasmParams& params, CellState sta
     const Index points = params.ruffles > 0 || params.protrusions > 0 ? 96 : 48;
     const Index tips =
         rounded_up ? 0 : static_cast<Index>(params.protrusions * rng.uniform(0.5, 1.5) + 0.5);
-    Contour outline =
-        tips > 0 ? tented_outline(tips, params.irregularity, points, rng) : unit_circle(points);
+    Contour outline = tips > 0 ? tented_outline(tips, params, points, rng) : unit_circle(points);
     const double irregularity = std::min(params.irregularity, rounded_up ? 0.03 : 1);
     swell(outline, ring_noise(rng, points, 2, 6), irregularity * (tips > 0 ? 0.5 : 1));
     if (params.ruffles > 0 && state != CellState::mitotic) {
-        std::vector<double> frill = ring_noise(rng, points, 9, 30);
+        std::vector<double> frill = ring_noise(rng, points, 8, 24);
         const std::vector<double> activity = ring_noise(rng, points, 1, 4);
         for (Index i = 0; i < points; ++i) {
-            const double spike = rng.chance(0.07) ? rng.uniform(1, 5) : 0;
-            frill[i] = (frill[i] + spike) * std::clamp(0.5 + 0.7 * activity[i], 0.0, 1.5);
+            const double spike = rng.chance(0.035) ? rng.uniform(1, 4) : 0;
+            // An edge under tension is smooth.
+            const double slack = concavity_at(outline, i) > 0.03 ? 0.25 : 1;
+            frill[i] = (frill[i] + spike) * slack * std::clamp(0.55 + 0.6 * activity[i], 0.0, 1.3);
         }
         swell(outline, frill, 0.05 * params.ruffles);
     }

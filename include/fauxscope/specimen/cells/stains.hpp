@@ -125,14 +125,19 @@ public:
         Coat coat = base(rng, stream_.named("actin grain"));
         line_with_cortex(coat, 0.2);
         coat.fill = 0.55;
-        coat.mound *= 0.35;
-        coat.hollow = 0.25;
+        coat.mound *= 0.45;
+        coat.hollow = 0.32;
         add_vesicles(coat, rng, 0.6);
         if (params_.stress_fibres > 0 && state_ == CellState::interphase) {
-            coat.stretch = 4;
-            coat.grain = FractalNoise(stream_.named("streaks"), 0.25 * body_.radius, 3, 0.95);
+            coat.stretch = 2.5;
+            coat.grain = FractalNoise(stream_.named("streaks"), 0.5 * body_.radius, 4, 0.9);
+            coat.rim *= 0.45;
+            coat.rim_um *= 1.5;
+            coat.patchiness *= 1.6;
             add_stress_fibres(coat, rng);
+            add_arcs(coat, rng);
         }
+        add_ruffles(coat, rng);
         return coat;
     }
 
@@ -176,7 +181,7 @@ private:
             .axis = body_.axis,
             .grain = FractalNoise(stream, 0.6 * r, 4, 0.8),
             .contrast = params_.texture,
-            .patches = FractalNoise(stream.named("patches"), 1.1 * r, 2, 0.6)};
+            .patches = FractalNoise(stream.named("patches"), 1.1 * r, 3, 0.75)};
     }
 
     /// `width` is a share of the radius.
@@ -198,9 +203,10 @@ private:
     /// Folds of membrane that run along the edge.
     void add_ruffles(Coat& coat, Rng& rng) const {
         const Index points = std::ssize(body_.outline);
-        for (Index i = rng.poisson(12 * params_.ruffles * params_.ruffles); i > 0; --i) {
+        for (Index i = rng.poisson(16 * params_.ruffles * params_.ruffles); i > 0; --i) {
             const Index first = rng.below(points);
-            const double inset = 1 - 0.5 * rng.uniform() * 0.8, height = rng.uniform(0.3, 1.1);
+            if (concavity_at(body_.outline, first) > 0) continue;
+            const double inset = rng.uniform(0.7, 1), height = rng.uniform(0.25, 0.9);
             Vec2 from = body_.outline[first] * inset;
             for (Index k = 1; k <= 3; ++k) {
                 const Vec2 to = body_.outline[(first + 2 * k) % points] * inset +
@@ -208,6 +214,23 @@ private:
                 coat.strokes.push_back({from, to, 0.16 * std::sqrt(body_.radius), height});
                 from = to;
             }
+        }
+    }
+
+    /// The thick bundles that line an edge where it sags, each as strong as it is stretched.
+    void add_arcs(Coat& coat, Rng& rng) const {
+        const Contour& outline = body_.outline;
+        const Index points = std::ssize(outline);
+        const std::vector<double> tension = ring_noise(rng, points, 2, 6);
+        const auto inset = [&](Index i) {
+            return outline[i % points] - outward_at(outline, i % points) * 0.6;
+        };
+        for (Index i = 0; i < points; ++i) {
+            const double height =
+                std::min(5 * concavity_at(outline, i), 1.0) * (0.8 + 0.7 * tension[i]);
+            if (height > 0 && concavity_at(outline, i) > 0)
+                coat.strokes.push_back(
+                    {inset(i + points - 1), inset(i + 1), 0.9 + 0.3 * height, 0.8 * height});
         }
     }
 
@@ -229,14 +252,14 @@ private:
                        b = outline[far_point(start + points / 5, 3 * points / 5)];
             const Vec2 side = turned(unit(b - a), {1, 0}) * body_.radius;
             const double fan_a = rng.uniform(0.05, 0.45), fan_b = rng.uniform(0.15, 0.55);
-            for (Index i = 5 + rng.below(10); i > 0 && left > 0; --i, --left) {
+            for (Index i = 4 + rng.below(9); i > 0 && left > 0; --i, --left) {
                 const double offset = rng.uniform(-1, 1);
                 const Vec2 from = a + side * (offset * fan_a);
                 const Vec2 span = b + side * (offset * fan_b + rng.uniform(-0.04, 0.04)) - from;
                 const double begin = rng.uniform(-0.15, 0.35), end = rng.uniform(0.65, 1.15);
                 const double weight = rng.uniform();
                 coat.strokes.push_back({from + span * begin, from + span * end,
-                                        0.3 + 0.6 * weight * weight, 0.55 + 0.6 * weight});
+                                        0.3 + 0.7 * weight * weight * weight, 0.5 + 0.5 * weight});
             }
         }
     }

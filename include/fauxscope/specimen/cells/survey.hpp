@@ -39,6 +39,10 @@ struct CellSurvey {
     double touching = 0;             ///< The share of labels that touch another.
     std::vector<double> jaccards{};  ///< Of the overlaps that would press into their contacts.
     std::vector<double> speck_radii{}, speck_heights{};
+
+    /// The share of cells that must settle against another. Each makes that one touch too, unless
+    /// it did already.
+    double clinging() const { return 1 - std::sqrt(std::max(1 - touching, 0.0)); }
 };
 
 /// The σ that are tried for the haze, in diameters.

@@ -32,8 +32,8 @@ public:
 
     void deposit(const Patch& patch, std::span<const View<float>> dyes) const override {
         Slide slide(patch);
-        paint_stroma(section_, slide);
         const std::vector<Index> structures = section_.structure_index.meeting(slide.bounds());
+        paint_stroma(section_, structures, slide);
         for (const Index i : structures) paint_cleft(section_.structures[i], slide);
         const std::vector<Index> cells = section_.cell_index.meeting(widened(slide.bounds(), 1));
         const auto each_cell = [&](auto paint, const auto& wanted) {
@@ -85,11 +85,12 @@ private:
         const std::uint32_t key = section_.key + 60;
         for_each_run(
             patch, slide.bounds(), [&](const Places& at, Index row, Index column, Index count) {
-                const Matter matter = slide.dab(row, column, count).get();
+                const Dab dab = slide.dab(row, column, count);
+                const Matter matter = dab.get();
                 const Floats depth = (1.0f + grain(key, at, 170) * 0.05f) * thickness;
                 const Floats fine = grain(key + 1, at, 0.75f) * (texture * slide.visible(0.75f));
-                const Floats coarse = grain(key + 2, at, 1.6f) * (texture * slide.visible(1.6f));
-                const Floats blue = positive(1.0f + fine * 0.16f + coarse * 0.12f);
+                const Floats coarse = dab.speckle() * texture;
+                const Floats blue = positive(1.0f + fine * 0.16f + coarse * 0.15f);
                 const Floats pink = positive(1.0f + fine * 0.08f + coarse * 0.07f);
                 const Floats chromatin = matter.chromatin * positive(1.0f + fine * 0.08f);
                 const std::array<Floats, 4> values =
@@ -140,40 +141,46 @@ public:
         depth_um.fill(0);
         if (layer == cells_layer) cytoplasm(cell, patch, depth_um);
         update(patch, cell.nucleus_bounds(), depth_um, [&](const Places& at, const Floats& old) {
-            return simd::select(cell.nucleus.radial(cell.nucleus.local(at), cell.outline) < 1.0f,
-                                all(1e4f), old);
+            const Places local = cell.nucleus.local(at);
+            Floats depth = cell.nucleus.depth(local, cell.outline);
+            if (simd::any(simd::abs(depth) <= 2 * cell.wrinkles_um))
+                depth = cell.nucleus_depth(depth, cell.lumps(local));
+            return simd::select(depth > 0.0f, all(1e4f), old);
         });
     }
 
 private:
+    Places bent(const Places& at) const { return wobbled(at, section_.mottle(at)); }
+
     void cytoplasm(const Cell& cell, const Patch& patch, View<float> depth_um) const {
         if (cell.territory < 0) {
             update(patch, bounds_um(), depth_um, [&](const Places& at, const Floats&) {
-                return cell.body.depth(cell.body.local(at), cell.outline);
+                return cell.body.depth(cell.body.local(bent(at)), cell.outline);
             });
             if (cell.structure < 0) keep_to_stroma(patch, depth_um);
         } else {
             const Structure& gland = section_.structures[cell.structure];
             const Territory& territory = section_.territories[cell.territory];
             const Territory::Sides sides = territory.sides();
-            update(patch, territory.bounds(), depth_um, [&](const Places& at, const Floats&) {
-                const Floats depth = positive(sides.depth(at));
-                if (!simd::any(depth > 0.0f)) return depth;
-                const Pair depths = gland.rough_depths(at);
-                return simd::select(simd::min(depths.first, -depths.second) > 0.0f, depth,
-                                    Floats{});
-            });
+            update(patch, widened(territory.bounds(), wobble_um), depth_um,
+                   [&](const Places& at, const Floats&) {
+                       if (!simd::any(sides.depth(at) > -1.5f * wobble_um)) return Floats{};
+                       const Floats depth = positive(sides.depth(bent(at)));
+                       if (!simd::any(depth > 0.0f)) return depth;
+                       const Pair depths = gland.rough_depths(at);
+                       return simd::select(simd::min(depths.first, -depths.second) > 0.0f, depth,
+                                           Floats{});
+                   });
         }
         if (cell.vacuole < 0) return;
         const Structure& gland = section_.structures[cell.structure];
         const Vacuole& vacuole = gland.vacuoles[cell.vacuole];
         const Territory::Sides sides = vacuole.territory.sides();
-        update(patch, vacuole.territory.bounds(), depth_um,
-               [&](const Places& at, const Floats& old) {
-                   const Floats depth =
-                       vacuole_depth(vacuole, sides, at, gland.depths.along_row(at).first);
-                   return simd::select(depth > 0.0f, depth + 100.0f, old);
-               });
+        update(patch, vacuole.bounds, depth_um, [&](const Places& at, const Floats& old) {
+            const Floats depth =
+                vacuole_depth(vacuole, sides, bent(at), gland.depths.along_row(at).first);
+            return simd::select(depth > 0.0f, depth + 100.0f, old);
+        });
     }
 
     /// Glands and vessels are painted over the cytoplasm of stromal cells.

@@ -21,22 +21,27 @@ FAUXSCOPE_LAZY void paint_column(const Section& section, const Cell& cell, Slide
     const Territory& territory = section.territories[cell.territory];
     const Territory::Sides sides = territory.sides();
     const float tone = 0.86f + 0.28f * dice(cell.key, 0), blue = 0.88f + 0.24f * dice(cell.key, 1);
-    // Most borders are a faint dark line; a few cells have shrunk from their neighbours.
-    const float chance = dice(cell.key, 2), border = chance < 0.25f ? -0.8f : 0.5f * chance;
-    slide.paint(territory.bounds(), [&](const Places& at, const Dab& dab) {
-        const Floats depth = sides.depth(at);
+    // Most borders are a faint dark line; some cells have shrunk from their neighbours.
+    const float chance = dice(cell.key, 2), border = chance < 0.3f ? -0.65f : 0.55f * chance;
+    slide.paint(widened(territory.bounds(), wobble_um), [&](const Places& at, const Dab& dab) {
+        const Floats depth = sides.depth(wobbled(at, dab.mottle()));
         if (!simd::any(slide.cover(depth) > 0.0f)) return;
         const Pair depths = gland.depths.along_row(at);
         const Floats cover =
             slide.cover(depth) * slide.cover(simd::min(depths.first, -depths.second) - 0.5f, 0.5f);
         if (!simd::any(cover > 0.0f)) return;
         const Places local = cell.nucleus.local(at);
-        const Floats fibrils = streaks(cell.key, local.y, local.x, 1.5f, 8) * slide.visible(1.5f);
-        const Floats patchy = smooth_edge(streaks(cell.key + 1, local.y, local.x, 6, 14) + 0.2f);
+        const Floats fibrils =
+            streaks(cell.key, local.y + dab.mottle().first * 0.15f, local.x, 1.9f, 7) *
+            slide.visible(1.9f);
+        const Floats patchy = streaks(cell.key + 1, local.y, local.x, 4.5f, 11);
+        const Floats basal = 1.0f - smooth_edge(depths.second * 0.12f + 1.2f) * 0.55f;
+        const Floats slit = bump(depth - 0.2f, slide.resolved(border < 0 ? 1.1f : 0.7f)) *
+                            smooth_edge(patchy - 0.1f);
         const Floats gain =
-            tone + fibrils * 0.09f + slide.line(depth - 0.2f, 0.7f) * patchy * border;
+            1.0f + (fibrils * 0.12f + patchy * 0.08f + slit * border + (tone - 1)) * basal;
         Matter matter = dab.get();
-        matter.acid *= positive(gain * blue);
+        matter.acid *= positive(gain * gain * 0.4f + gain * (blue - 0.4f));
         matter.keratin *= positive(gain);
         matter.marker =
             cytoplasmic_marker(section, cell, slide, depth) * positive(1.0f + fibrils * 0.2f);
@@ -51,7 +56,7 @@ struct CytoplasmLook {
 inline CytoplasmLook cytoplasm_look(Kind kind) {
     if (is_epithelial(kind)) return {0.3f, 0.75f, 0, 0.12f, 0.95f, 0.5f};
     if (kind == Kind::plasma) return {0.36f, 0.7f, 0, 0.12f, 0.9f, 0.7f};
-    if (kind == Kind::eosinophil) return {0.12f, 1.6f, 0.55f, 0.3f, 0.9f, 0.6f};
+    if (kind == Kind::eosinophil) return {0.2f, 1.5f, 0.3f, 0.3f, 0.9f, 0.6f};
     if (kind == Kind::lymphocyte) return {0.18f, 0.45f, 0, 0.15f, 0.7f, 0.85f};
     return {0.2f, 0.85f, 0, 0.12f, 0.65f, 0};
 }
@@ -62,27 +67,28 @@ FAUXSCOPE_LAZY void paint_free_cell(const Section& section, const Cell& cell, Sl
     const float tone = 0.75f + 0.5f * dice(cell.key, 0);
     const float halo = look.halo * dice(cell.key, 1) *
                        std::min(1.0f, 2.2f * static_cast<float>(section.recipe.stroma.oedema));
-    slide.paint(widened(cell.body.bounds(cell.outline.greatest_radius()), 1), [&](const Places& at,
-                                                                                  const Dab& dab) {
-        const Places local = cell.body.local(at);
-        const Floats depth = cell.body.depth(local, cell.outline);
-        const simd::Mask near = depth > -1.8f;
-        if (!simd::any(near)) return;
-        const Floats coarse = grain(cell.key, local, 5),
-                     fine = grain(cell.key + 1, local, 1.4f) * slide.visible(1.4f);
-        dab.lay(bump(depth + 0.5f, 1.2f) * smooth_edge(coarse + 0.3f) * halo, {});
-        Floats gain = positive(tone + fine * look.granules + coarse * 0.1f);
-        if (cell.kind == Kind::plasma)  // The pale Golgi zone beside the nucleus.
-            gain *=
-                1.0f - bump(Places{local.y, local.x - 0.25f * cell.body.a}.length(), 2.4f) * 0.5f;
-        const Floats protein = gain * look.protein;
-        dab.lay(simd::select(near, slide.cover(depth, 0.4f) * look.opacity, Floats{}),
-                {.acid = gain * look.acid,
-                 .keratin = is_epithelial(cell.kind) ? protein : Floats{},
-                 .protein = is_epithelial(cell.kind) ? Floats{} : protein,
-                 .blood = gain * look.blood,
-                 .marker = cytoplasmic_marker(section, cell, slide, depth) * gain});
-    });
+    slide.paint(
+        widened(cell.body.bounds(cell.outline.greatest_radius()), 1 + wobble_um),
+        [&](const Places& at, const Dab& dab) {
+            const Places local = cell.body.local(wobbled(at, dab.mottle()));
+            const Floats depth = cell.body.depth(local, cell.outline);
+            const simd::Mask near = depth > -1.8f;
+            if (!simd::any(near)) return;
+            const Floats coarse = dab.mottle().second,
+                         fine = dab.speckle() + dab.mottle().first * 0.6f;
+            dab.lay(bump(depth + 0.5f, 1.2f) * smooth_edge(coarse + 0.3f) * halo, {});
+            Floats gain = positive(tone + fine * look.granules + coarse * 0.1f);
+            if (cell.kind == Kind::plasma)  // The pale Golgi zone beside the nucleus.
+                gain *= 1.0f -
+                        bump(Places{local.y, local.x - 0.25f * cell.body.a}.length(), 2.4f) * 0.5f;
+            const Floats protein = gain * look.protein;
+            dab.lay(simd::select(near, slide.cover(depth, 0.4f) * look.opacity, Floats{}),
+                    {.acid = gain * look.acid,
+                     .keratin = is_epithelial(cell.kind) ? protein : Floats{},
+                     .protein = is_epithelial(cell.kind) ? Floats{} : protein,
+                     .blood = gain * look.blood,
+                     .marker = cytoplasmic_marker(section, cell, slide, depth) * gain});
+        });
 }
 
 /// The haematoxylin and eosin within one nucleus.
@@ -104,8 +110,9 @@ public:
     /// How soft its edge is: nuclei lie at different depths in the section.
     float soft_um() const { return cell_.grazed ? 0.8f : 0.75f - 0.45f * sharpness_; }
 
-    FAUXSCOPE_INLINE Pair operator()(const Places& local, const Floats& depth_um) const {
-        return type_.swatch ? learned(local, depth_um) : procedural(local, depth_um);
+    FAUXSCOPE_INLINE Pair operator()(const Places& local, const Floats& depth_um,
+                                     const Floats& lumps) const {
+        return type_.swatch ? learned(local, depth_um) : procedural(local, depth_um, lumps);
     }
 
 private:
@@ -123,16 +130,16 @@ private:
         return {stain(0) * level_, stain(1)};
     }
 
-    FAUXSCOPE_INLINE Pair procedural(const Places& local, const Floats& depth_um) const {
+    FAUXSCOPE_INLINE Pair procedural(const Places& local, const Floats& depth_um,
+                                     const Floats& lumps) const {
         const Chromatin& look = type_.chromatin;
-        const std::uint32_t key = cell_.key + 2;
-        const Floats coarse = grain(key, local, 2.7f * look.clump_um);
-        const Floats fine = grain(key + 1, local, look.clump_um) * slide_.visible(look.clump_um);
-        const Floats clumps = smooth_edge((fine * sharpness_ + coarse * 0.45f - 0.45f) * 0.75f);
+        const Floats fine =
+            grain(cell_.key + 3, local, look.clump_um) * slide_.visible(look.clump_um);
+        const Floats clumps = smooth_edge((fine * sharpness_ + lumps * 0.4f - 0.25f) * 0.7f);
         const Floats rim = slide_.line(depth_um - 0.25f, 0.65f) *
-                           positive(1.0f + coarse * 0.3f + fine * 0.2f) * sharpness_;
-        Pair stain{look.level * (1.0f + coarse * 0.1f) + clumps * look.clumps + rim * look.rim,
-                   all(look.eosin)};
+                           positive(1.0f - lumps * 0.35f + fine * 0.3f) * sharpness_;
+        Pair stain{look.level * (1.0f + lumps * 0.12f) + clumps * look.clumps + rim * look.rim,
+                   (0.75f + clumps * 0.5f + rim * 0.3f) * look.eosin};
         const float radius = (0.45f + 0.16f * cell_.nucleus.b) * (count_ > 1 ? 0.9f : 1.2f);
         for (int i = 0; i < count_; ++i) {
             const Floats distance =
@@ -154,18 +161,30 @@ private:
 FAUXSCOPE_LAZY void paint_nucleus(const Section& section, const Cell& cell, Slide& slide) {
     const NucleusStain stain(cell, section.phenotypes[cell.phenotype], slide);
     const float opacity = cell.grazed ? 0.25f + 0.4f * dice(cell.key, 30) : 1;
+    const float halo = cell.grazed ? 0 : 0.75f * dice(cell.key, 31);
     const float marker = section.recipe.marker.site == AntigenSite::nucleus ? cell.marker : 0;
     slide.paint(cell.nucleus_bounds(), [&](const Places& at, const Dab& dab) {
         const Places local = cell.nucleus.local(at);
-        const Floats depth = cell.nucleus.depth(local, cell.outline);
-        const Floats cover = slide.cover(depth, stain.soft_um());
-        if (!simd::any(cover > 0.0f)) return;
-        const Pair own = stain(local, depth);
+        const Floats smooth = cell.nucleus.depth(local, cell.outline);
+        const simd::Mask near = smooth > -1.3f - slide.resolved(0);
+        if (!simd::any(near)) return;
+        const Floats lumps = cell.lumps(local), depth = cell.nucleus_depth(smooth, lumps);
+        // Parts of the envelope lie aslant to the light, and look softer.
+        const Floats cover = slide.cover(
+            depth * simd::clamp(1.0f + dab.mottle().second * 0.3f, 0.55f, 1.3f), stain.soft_um());
+        // The cytoplasm shrinks from some nuclei.
+        dab.lay(
+            simd::select(
+                near, bump(depth + 0.55f, 0.7f) * smooth_edge(-dab.mottle().second - 0.2f) * halo,
+                Floats{}),
+            {});
+        const Pair own = stain(local, depth, lumps);
         // A nucleus does not fill the section's depth, so one beneath it shows through.
-        const Floats beneath = dab.get().chromatin * (cell.grazed ? 1.0f : 0.4f);
-        dab.lay(cover * opacity, {.chromatin = own.first + beneath,
-                                  .protein = own.second,
-                                  .marker = (0.5f + own.first * 0.55f) * marker});
+        const Floats beneath = dab.get().chromatin * (cell.grazed ? 0.8f : 0.25f);
+        dab.lay(simd::select(near, cover * opacity, Floats{}),
+                {.chromatin = own.first + beneath,
+                 .protein = own.second,
+                 .marker = (0.3f + own.first * 0.5f) * marker});
     });
 }
 

@@ -6,109 +6,143 @@ FAUXSCOPE_EXACT_BEGIN
 // The look of stroma, glands and vessels, before their cells are painted in.
 namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon {
 
-/// Collagen: bundles of wavy fibres that part along clefts, which thin strands bridge.
-FAUXSCOPE_LAZY Matter fibrous_matrix(const Section& section, const Slide& slide, const Places& at) {
+/// Collagen: bundles of wavy fibres that part along clefts, with the thin processes of cells among
+/// them. In patches the bundles are cut across, and look like crumbs.
+FAUXSCOPE_INLINE Matter fibrous_matrix(const Section& section, const Slide& slide, const Places& at,
+                                       const Dab& dab) {
     const std::uint32_t key = section.key + 40;
-    const Floats dense = section.fibrosis(at);
-    const Floats crimp = 1.0f - dense * 0.45f;
-    const Places wavy{at.y + grain(key, at, 9) * crimp * 0.7f,
-                      at.x + grain(key + 1, at, 9) * crimp * 0.7f};
-    const Steering along(wavy, section.flow.along_row(at));
-    const auto matrix = static_cast<float>(section.recipe.stroma.matrix);
+    const Floats dense = section.fibrosis(at), speckle = dab.speckle();
+    const auto [pores, lumps] = dab.mottle();
+    const Floats crimp = 1.5f - dense;
+    const Steering along({at.y + (lumps * 0.35f + pores * 0.14f) * crimp,
+                          at.x + (lumps * 0.3f - pores * 0.16f) * crimp},
+                         section.flow.along_row(at));
     if (const Swatch& swatch = section.stroma_swatch) {
         const auto stain = [&](int i) {
             const auto centred = [&](const Places& place) {
                 return swatch(i, place) - swatch.mean(i);
             };
-            return positive(along(centred) + swatch.mean(i)) * matrix;
+            return positive(along(centred) + swatch.mean(i));
         };
         return {.acid = stain(0), .protein = stain(1)};
     }
-    const Floats fine = along.fibres(key + 2, 1.0f, 11) * slide.visible(1.0f);
-    const Floats bundles = along.fibres(key + 3, 3.4f, 24), bands = along.fibres(key + 4, 11, 50);
-    const Floats pores = grain(key + 5, wavy, 4.6f);
+    const Floats fine = along.fibres(key + 2, 1.2f, 6.5f) * slide.visible(1.2f);
+    const Floats bundles = along.fibres(key + 3, 3.8f, 15), bands = along.fibres(key + 4, 12, 42);
+    const Floats across = simd::clamp(0.75f - dense * 0.45f + grain(key, at, 60) * 0.25f, 0.1f, 1);
     const auto oedema = static_cast<float>(section.recipe.stroma.oedema);
-    const Floats solid = bundles * 0.55f + bands * 0.4f + fine * 0.25f +
-                         pores * (0.75f - dense * 0.45f) + dense * 1.3f + (1.1f - 1.9f * oedema);
-    const Floats strands = bump(pores + bundles * 0.6f, 0.5f) * 0.45f;
-    const Floats held = simd::max(smooth_edge(solid * 1.25f), strands);
-    const Floats fibre = positive(1.0f + fine * 0.2f + bundles * 0.15f + bands * 0.16f);
-    const Floats protein = (held * fibre * (0.55f + dense * 0.45f) + 0.03f) * matrix;
-    const Floats acid =
-        held * positive(0.13f - dense * 0.04f - bands * 0.03f + fine * 0.03f + pores * 0.02f);
-    return {.acid = acid * matrix, .protein = protein};
+    const Floats crumbs = (pores * 0.55f + lumps * 0.55f + speckle * 0.2f) * across;
+    const Floats solid = bundles * (0.8f - across * 0.45f) + bands * 0.4f + fine * 0.22f + crumbs +
+                         dense * 0.8f + (1.35f - 2 * oedema);
+    const Floats held = smooth_edge(solid * 1.3f);
+    // What a cleft pushes aside is packed along its edge.
+    const Floats edge = bump(solid - 0.55f, 0.7f);
+    const Floats strands =
+        bump(pores * 0.7f + bundles * 0.7f + speckle * 0.15f, 0.42f) * (1.0f - held);
+    const Floats processes = bump(bundles * 0.8f - bands * 0.6f + fine * 0.25f, 0.5f) *
+                             smooth_edge(lumps * 0.6f - pores * 0.3f - 0.2f);
+    const Floats fibre = positive(0.95f + fine * 0.17f + bundles * 0.12f + bands * 0.17f +
+                                  crumbs * 0.2f + edge * 0.1f);
+    return {.acid = held * positive(0.14f - dense * 0.04f - bands * 0.03f + fine * 0.035f +
+                                    edge * 0.06f + processes * 0.3f) +
+                    strands * 0.1f + 0.008f,
+            .protein = (held * fibre + strands * 0.45f) * (0.58f + dense * 0.4f) + 0.03f};
 }
 
-FAUXSCOPE_LAZY void paint_stroma(const Section& section, Slide& slide) {
-    if (section.recipe.stroma.matrix == 0) return;
+FAUXSCOPE_LAZY void paint_stroma(const Section& section, const std::vector<Index>& structures,
+                                 Slide& slide) {
+    for (const Index i : structures) {
+        const Structure& gland = section.structures[i];
+        slide.paint(gland.bounds, [&](const Places& at, const Dab& dab) {
+            dab.hide(gland.depths.along_row(at).first > 1 + slide.resolved(0.5f));
+        });
+    }
+    const auto matrix = static_cast<float>(section.recipe.stroma.matrix);
     slide.paint(slide.bounds(), [&](const Places& at, const Dab& dab) {
-        dab.lay(all(1), fibrous_matrix(section, slide, at));
+        dab.set_noise(section.mottle(at), grain(section.key + 3, at, 1.5f) * slide.visible(1.5f));
+        if (matrix == 0 || simd::all(dab.hidden())) return;
+        dab.lay(simd::select(dab.hidden(), Floats{}, all(matrix)),
+                fibrous_matrix(section, slide, at, dab));
     });
 }
 
-/// The gap that opens round a gland as the tissue shrinks, with a few strands across it.
+/// The ragged gap that opens round a gland as the tissue shrinks, with shreds across it.
 FAUXSCOPE_LAZY void paint_cleft(const Structure& gland, Slide& slide) {
     if (gland.cleft_um < 0.05f) return;
-    const float widest = 2.2f * gland.cleft_um + 2;
-    slide.paint(gland.reach, [&](const Places& at, const Dab& dab) {
+    const float widest = 2.2f * gland.cleft_um + 3;
+    slide.paint(widened(gland.bounds, widest), [&](const Places& at, const Dab& dab) {
         const Floats outside = -gland.depths.along_row(at).first;
         const simd::Mask near = (outside > -2.0f) & (outside < widest);
         if (!simd::any(near)) return;
-        const Floats torn = grain(gland.key + 6, at, 3.5f), width = gland.cleft_at(at);
+        const auto [pores, lumps] = dab.mottle();
+        const Floats width = gland.cleft_at(at),
+                     torn = lumps * 0.55f + pores * 0.35f + dab.speckle() * 0.2f;
         const Floats open =
-            slide.cover(width + torn * 0.35f - outside, 0.5f) * smooth_edge(width * 1.5f - 1.0f);
-        const Floats strands = bump(torn, 0.35f) * smooth_edge(1.0f - width * 0.4f);
-        dab.lay(simd::select(near, open * (0.96f - strands * 0.55f), Floats{}), {});
+            slide.cover(width + torn - outside, 0.6f) * smooth_edge(width * 1.2f - 0.8f);
+        const Floats shreds = bump(pores + dab.speckle() * 0.3f, 0.5f) *
+                              smooth_edge(0.6f - width * 0.2f + lumps * 0.7f);
+        dab.lay(simd::select(near, open * (0.97f - shreds * 0.65f), Floats{}), {});
     });
 }
 
-/// Crumbs of dead cells with the dust of their nuclei.
-FAUXSCOPE_LAZY Matter necrotic_debris(const Structure& gland, const Slide& slide, const Places& at,
-                                      const Floats& depth_um) {
+/// Clots and crumbs of dead cells, with the dust of their nuclei.
+FAUXSCOPE_INLINE Matter necrotic_debris(const Structure& gland, const Places& at, const Dab& dab,
+                                        const Floats& depth_um) {
     const std::uint32_t key = gland.key + 10;
-    const Floats coarse = grain(key, at, 24), crumbs = grain(key + 1, at, 6.5f),
-                 fine = grain(key + 2, at, 2.2f);
-    const Floats inside = simd::min(depth_um * 0.4f - 1.6f, all(0.3f + 1.2f * dice(key, 0)));
-    const Floats held =
-        smooth_edge((inside + coarse * 0.45f + crumbs * 0.55f + fine * 0.35f) * 1.6f);
+    const Floats clots = grain(key, at, 38), flakes = grain(key + 1, at, 14), fine = dab.speckle();
+    const auto [crumbs, lumps] = dab.mottle();
+    const Floats inside = simd::min(depth_um * 0.3f - 1.5f, all(1.5f * dice(key, 0) - 0.2f));
+    const Floats solid =
+        inside + clots * 0.65f + flakes * 0.5f + lumps * 0.35f + crumbs * 0.25f + fine * 0.12f;
+    const Floats cracks = bump(flakes + lumps * 0.45f, 0.3f) * smooth_edge(-clots);
+    const Floats held = smooth_edge(solid * 1.5f) * (1.0f - cracks * 0.8f);
     const Floats dust = smooth_edge(
-        (grain(key + 3, at, 3.6f) + fine * 0.4f + coarse * 0.3f - 2.3f) * 2.5f * slide.visible(1));
-    return {.chromatin = held * dust * 1.3f,
-            .acid = held * positive(0.12f + coarse * 0.04f + fine * 0.04f),
-            .protein = held * positive(0.8f + crumbs * 0.22f + fine * 0.15f)};
+        (grain(key + 3, at, 4.4f) + crumbs * 0.4f + flakes * 0.4f + dice(key, 1) - 2.75f) * 2.2f);
+    const float density = 0.5f + 0.6f * dice(key, 2);
+    return {.chromatin = held * dust * 1.2f,
+            .acid = held * positive(0.14f + flakes * 0.05f + crumbs * 0.04f) * density,
+            .protein =
+                held * positive(0.9f + lumps * 0.22f + flakes * 0.15f + crumbs * 0.15f) * density +
+                0.02f};
 }
 
-FAUXSCOPE_LAZY Matter lumen_contents(const Section& section, const Structure& gland,
-                                     const Slide& slide, const Places& at, const Floats& depth_um) {
-    if (gland.form == Form::vessel) return {.protein = all(0.25f * dice(gland.key, 1))};
-    if (gland.necrotic) return necrotic_debris(gland, slide, at, depth_um);
+FAUXSCOPE_INLINE Matter lumen_contents(const Section& section, const Structure& gland,
+                                       const Places& at, const Dab& dab, const Floats& depth_um) {
+    if (gland.form == Form::vessel)
+        return {.protein = all(0.5f * dice(gland.key, 1) * dice(gland.key, 2))};
+    if (gland.necrotic) return necrotic_debris(gland, at, dab, depth_um);
     if (!section.lumen_swatches.empty()) {
         const Swatch& swatch = section.lumen_swatches[gland.key % section.lumen_swatches.size()];
         const Places shifted{at.y + 99 * dice(gland.key, 2), at.x + 99 * dice(gland.key, 3)};
         return {.acid = positive(swatch(0, shifted)), .protein = positive(swatch(1, shifted))};
     }
-    const Floats coarse = grain(gland.key + 7, at, 13), fine = grain(gland.key + 8, at, 2.8f);
-    const float amount = dice(gland.key, 4);
+    // Wisps of mucus and shed cytoplasm, most of them near the wall.
+    const auto [fine, lumps] = dab.mottle();
+    const Floats shed = grain(gland.key + 7, at, 22) * 0.7f + lumps * 0.5f + fine * 0.35f +
+                        dab.speckle() * 0.25f + bump(depth_um, 6) * 0.7f +
+                        (1.8f * dice(gland.key, 4) - 2.7f);
     const Floats wisps =
-        smooth_edge(coarse + fine * 0.6f + (2.2f * amount - 2.2f)) * (0.5f + bump(fine, 0.7f));
-    const float mucus = 0.07f * static_cast<float>(section.grade().epithelium.mucin);
-    return {.acid = wisps * 0.05f + mucus * 0.4f, .protein = wisps * 0.18f + mucus};
+        smooth_edge(shed * 1.2f) * positive(0.8f + dab.speckle() * 0.3f + shed * 0.3f);
+    const Floats mucus =
+        (0.7f + bump(fine + dab.speckle() * 0.5f, 0.7f) * 0.6f + lumps * 0.15f) *
+        (0.09f * dice(gland.key, 6) * static_cast<float>(section.grade().epithelium.mucin));
+    return {.acid = wisps * 0.13f + mucus * 0.5f, .protein = wisps * 0.32f + mucus};
 }
 
-/// Epithelial cytoplasm is bluer round the nuclei and pinker towards the brush border.
-FAUXSCOPE_LAZY Matter wall_matter(const Structure& gland, const Slide& slide, const Places& at,
-                                  const Pair& depths) {
-    if (gland.form == Form::vessel)
-        return {.acid = all(0.12f), .protein = 0.85f + grain(gland.key + 9, at, 2.5f) * 0.2f};
+/// Epithelial cytoplasm is bluer and more mottled round the nuclei, and pinker at the brush border.
+FAUXSCOPE_INLINE Matter wall_matter(const Structure& gland, const Slide& slide, const Places& at,
+                                    const Dab& dab, const Pair& depths) {
+    const auto [fine, lumps] = dab.mottle();
+    if (gland.form == Form::vessel) return {.acid = all(0.16f), .protein = 0.8f + fine * 0.2f};
     const Floats apical = smooth_edge(depths.second * (2.2f / gland.height_um) + 1.1f);
-    const Floats mottle = grain(gland.key + 9, at, 3.2f), drift = grain(gland.key + 11, at, 35);
-    const Floats border = slide.line(depths.second + 0.9f, 1.1f),
-                 membrane = slide.line(depths.first - 0.3f, 0.7f);
-    const float tone = 0.88f + 0.24f * dice(gland.key, 5);
-    return {
-        .acid = (0.36f - apical * 0.15f + border * 0.04f) * (tone + mottle * 0.1f + drift * 0.1f),
-        .keratin = (0.62f + apical * 0.1f + border * 0.3f) * (tone + mottle * 0.07f),
-        .protein = membrane * 0.25f};
+    const Floats drift = grain(gland.key + 11, at, 32);
+    const Floats border = slide.line(depths.second + 1.2f, 1.3f) * smooth_edge(0.5f - drift * 0.6f);
+    const Floats vacuoles = smooth_edge(fine * 0.8f + lumps * 0.5f + dab.speckle() * 0.3f +
+                                        drift * 0.25f - apical * 0.5f - 1.7f);
+    const Floats tone = (0.9f + 0.2f * dice(gland.key, 5)) * (1.0f - vacuoles * 0.55f);
+    const Floats mottle = (lumps * 0.6f - fine) * (0.12f - apical * 0.06f);
+    return {.acid = (0.38f - apical * 0.16f + border * 0.05f) * (tone + mottle + drift * 0.12f),
+            .keratin = (0.64f + apical * 0.06f + border * 0.25f) * (tone + mottle * 0.6f),
+            .protein = slide.line(depths.first - 0.3f, 0.7f) * 0.2f};
 }
 
 FAUXSCOPE_LAZY void paint_structure(const Section& section, const Structure& gland, Slide& slide) {
@@ -118,13 +152,17 @@ FAUXSCOPE_LAZY void paint_structure(const Section& section, const Structure& gla
         const Pair depths = gland.rough_depths(at);
         const Floats inside = slide.cover(depths.first, 0.35f);
         if (!simd::any(inside > 0.0f)) return;
-        const Floats open = walled ? slide.cover(depths.second, 0.4f) : all(1);
+        const Floats open = walled ? slide.cover(depths.second + dab.speckle() * 0.15f,
+                                                 0.45f + 0.9f * dice(gland.key, 7))
+                                   : all(1);
         const Floats wall = simd::select(open < 1.0f, inside, Floats{}), lumen = inside * open;
-        if (simd::any(wall > 0.0f)) dab.lay(wall, wall_matter(gland, slide, at, depths));
+        if (simd::any(wall > 0.0f)) dab.lay(wall, wall_matter(gland, slide, at, dab, depths));
         if (!simd::any(lumen > 0.0f)) return;
-        Matter contents = lumen_contents(section, gland, slide, at, depths.second);
-        // With no wall, the gland's protein is what shows between the goblet cells.
-        if (!walled && !gland.vacuoles.empty()) contents.keratin = all(0.6f);
+        Matter contents = lumen_contents(section, gland, at, dab, depths.second);
+        // With no wall, this is what shows between the goblet cells.
+        if (!walled && !gland.vacuoles.empty())
+            contents.keratin =
+                (0.55f + dab.mottle().first * 0.1f) * smooth_edge(-depths.second * 0.3f + 0.3f);
         dab.lay(lumen, contents);
     });
 }
@@ -133,28 +171,32 @@ FAUXSCOPE_LAZY void paint_structure(const Section& section, const Structure& gla
 FAUXSCOPE_INLINE Floats vacuole_depth(const Vacuole& vacuole, const Territory::Sides& sides,
                                       const Places& at, const Floats& basal_um) {
     const Floats free = vacuole.oval.depth(vacuole.oval.local(at), vacuole.outline);
-    return soft_min(soft_min(free, sides.depth(at, 1.5f) - 0.15f, 2), basal_um - 5.5f, 3);
+    return soft_min(soft_min(free, sides.depth(at, 2.5f), 3.5f), basal_um - 5.5f, 4);
 }
 
 FAUXSCOPE_LAZY void paint_vacuoles(const Structure& gland, Slide& slide) {
     for (const Vacuole& vacuole : gland.vacuoles) {
-        const Bounds bounds = vacuole.territory.bounds();
-        if (!bounds.meets(slide.bounds())) continue;
+        if (!vacuole.bounds.meets(slide.bounds())) continue;
         const Territory::Sides sides = vacuole.territory.sides();
-        const float soft = 0.35f + 2.2f * (1 - vacuole.clearness);
-        slide.paint(bounds, [&](const Places& at, const Dab& dab) {
-            const Pair depths = gland.depths.along_row(at);
-            const Floats depth = vacuole_depth(vacuole, sides, at, depths.first);
-            if (!simd::any(depth > -1.5f)) return;
-            const Floats foam = grain(gland.key + 12, at, 1.9f),
-                         lumps = grain(gland.key + 13, at, 6);
-            const Floats mesh = bump(foam, 0.8f) * 0.7f + 0.6f + lumps * 0.2f;
-            const Floats edge =
-                slide.cover(depth + foam * 0.1f + lumps * 0.12f - (soft - 0.35f) * 0.5f, soft);
-            // The mucin thins out towards the cell's base, where the cut leaves the vacuole.
-            const Floats fading = 0.72f + 0.28f * smooth_edge(depths.first * 0.16f - 1.5f);
-            dab.lay(simd::select(depth > -1.5f, edge * fading * vacuole.clearness, Floats{}),
-                    {.acid = mesh * 0.04f, .keratin = mesh * 0.08f});
+        slide.paint(widened(vacuole.bounds, 1), [&](const Places& at, const Dab& dab) {
+            const Places bent = wobbled(at, dab.mottle());
+            const simd::Mask near = sides.depth(bent) > -1.0f;
+            if (!simd::any(near)) return;
+            const Floats basal = gland.depths.along_row(at).first,
+                         depth = vacuole_depth(vacuole, sides, bent, basal);
+            const auto [fine, lumps] = dab.mottle();
+            const Floats foam =
+                bump(dab.speckle() + fine * 0.6f, 0.9f) * 0.8f + 0.55f + lumps * 0.15f;
+            // A vacuole is a ball: its edge is sharp only where the section meets it squarely.
+            const Floats body =
+                smooth_edge(depth * (0.2f + 0.35f * vacuole.clearness) - 0.4f + fine * 0.12f);
+            const Floats sharp =
+                smooth_edge(lumps * 0.35f + basal * 0.12f + (2.2f * vacuole.clearness - 3.2f));
+            const Floats clear =
+                blend(body * slide.cover(depth + 0.3f, 0.7f),
+                      slide.cover(depth + 0.1f + dab.speckle() * 0.08f, 0.45f), sharp * 0.75f);
+            dab.lay(simd::select(near, clear * vacuole.clearness, Floats{}),
+                    {.acid = foam * 0.04f, .keratin = foam * 0.07f});
         });
     }
 }
@@ -167,7 +209,8 @@ FAUXSCOPE_LAZY void paint_red_cells(const Structure& vessel, Slide& slide) {
         slide.paint(cell.bounds(), [&](const Places& at, const Dab& dab) {
             const Floats depth = cell.depth(cell.local(at), {});
             const Floats thick = (1.0f - smooth_edge(depth * 1.6f - 2.4f) * 0.35f) * tone;
-            dab.lay(slide.cover(depth, 0.35f) * 0.9f, {.protein = thick * 1.5f, .blood = thick});
+            dab.lay(slide.cover(depth + dab.mottle().first * 0.2f, 0.45f) * 0.85f,
+                    {.acid = thick * 0.05f, .protein = thick * 1.6f, .blood = thick * 0.6f});
         });
     }
 }

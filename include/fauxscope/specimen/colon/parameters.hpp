@@ -6,8 +6,8 @@ namespace fauxscope {
 
 /// The glands of one grade. The defaults are those of healthy crypts.
 struct GlandParams {
-    double width_um = 72;
-    double width_sd_um = 9;
+    double width_um = 68;
+    double width_sd_um = 8;
     double ratio = 0.74;
     double ratio_sd = 0.12;
     double cover = 0.56;
@@ -56,11 +56,11 @@ struct GlandParams {
 
 /// The cells that line the glands of one grade.
 struct EpitheliumParams {
-    double height_um = 26;
-    double stratification = 0.3;
+    double height_um = 27;
+    double stratification = 0.25;
     double disorder_deg = 8;
     double mucin = 1;
-    double nucleus_length_um = 7;
+    double nucleus_length_um = 6.6;
     double nucleus_width_um = 4.3;
     double nucleus_spread = 0.16;
     double irregularity = 0.08;
@@ -126,8 +126,8 @@ struct ColonTissueParams {
     bool continuous = true;
     double alignment = 0.8;
     Index settling = 30;
-    double goblet_um = 13;
-    double goblet_density = 2;
+    double goblet_um = 15;
+    double goblet_density = 1.6;
 
     static void fields(auto&& visit) {
         using P = ColonTissueParams;
@@ -176,7 +176,7 @@ struct ColonCellParams {
     double overlap = 0.2;
     OverlapOf overlap_of = OverlapOf::nuclei;
     double epithelial_cellularity = 3;
-    double stromal_cellularity = 3.5;
+    double stromal_cellularity = 4;
     double plasma_share = 0.35;
     double vesicular = 0.5;
     double grazed = 0.5;

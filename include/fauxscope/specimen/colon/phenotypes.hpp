@@ -84,22 +84,22 @@ FAUXSCOPE_LAZY std::vector<Phenotype> procedural_phenotypes(const ColonRecipe& r
                          double ratio, const Chromatin& chromatin) {
         all.push_back({std::ssize(all), lineage, frequency, length_um, length_um * spread,
                        std::min(ratio, 0.9), lineage == Lineage::inflammatory ? 0.09 : 0.18 * ratio,
-                       0.2f, chromatin});
+                       0.16f, chromatin});
     };
     using enum Lineage;
     const double length = cells.nucleus_length_um, ratio = cells.nucleus_width_um / length;
     const double spread = cells.nucleus_spread;
     add(epithelial, 0.55 * open, length * 1.05, spread, ratio * 1.12,
-        {0.3f, 0.85f, 0.55f, 1.5f, nucleoli, 0.3f});
-    add(epithelial, 0.45, length, spread, ratio, {0.62f, 0.6f, 0.5f, 1.3f, nucleoli, 0.55f});
+        {0.2f, 0.8f, 0.65f, 1.6f, nucleoli, 0.42f});
+    add(epithelial, 0.45, length, spread, ratio, {0.48f, 0.55f, 0.6f, 1.4f, nucleoli, 0.62f});
     add(epithelial, 0.52 * (1 - open), length * 0.97, spread, ratio * 0.88,
-        {0.95f, 0.35f, 0.35f, 1.3f, 0.4f, 0.75f});
+        {0.8f, 0.3f, 0.45f, 1.4f, 0.4f, 0.8f});
     add(epithelial, 0.02, 5, 0.2, 0.75, {1.6f, 0.1f, 0.4f, 1.8f, 0, 0.8f});
-    add(spindle, 0.55, 8.5, 0.35, 0.3, {0.9f, 0.3f, 0.35f, 1.5f, 0, 0.6f});
+    add(spindle, 0.55, 8.5, 0.35, 0.3, {0.7f, 0.3f, 0.45f, 1.5f, 0, 0.7f});
     add(spindle, 0.45, 8.5, 0.28, 0.48, {0.32f, 0.55f, 0.4f, 1.3f, 0.8f, 0.4f});
-    add(inflammatory, 0.6, 4.8, 0.16, 0.8, {1.25f, 0.25f, 0.5f, 1.6f, 0, 0.6f});
-    add(inflammatory, 0.4, 5.4, 0.2, 0.72, {0.7f, 0.55f, 0.65f, 1.5f, 0.3f, 0.5f});
-    add(inflammatory, 1, 5.3, 0.12, 0.85, {0.6f, 0.6f, 0.95f, 1.7f, 0.6f, 0.4f});
+    add(inflammatory, 0.6, 4.8, 0.16, 0.8, {1.0f, 0.25f, 0.6f, 1.6f, 0, 0.75f});
+    add(inflammatory, 0.4, 5.4, 0.2, 0.72, {0.5f, 0.5f, 0.75f, 1.5f, 0.3f, 0.6f});
+    add(inflammatory, 1, 5.3, 0.12, 0.85, {0.45f, 0.5f, 1.0f, 1.7f, 0.6f, 0.5f});
     all.back().plasma = true;
     return all;
 }

@@ -106,6 +106,9 @@ private:
             throw LimitError(concat("The section holds more than ", limits::objects,
                                     " cells. Lower image.shape or image.voxel_um."));
         cell.outline = Outline::random(rng, epithelium_.irregularity);
+        cell.wrinkles_um =
+            std::min({0.25f, 0.1f * cell.nucleus.b,
+                      draw(rng, 0.5, 2.5) * static_cast<float>(epithelium_.irregularity)});
         cell.marker = draw_marker(cell);
         index_.add(bounds);
         section_.cells.push_back(cell);
@@ -147,6 +150,13 @@ private:
             return false;
         // Neighbours lean the same way, and each a little on its own.
         const double disorder = epithelium_.disorder_deg * std::numbers::pi / 180;
+        const float zone = grain(gland.key + 6, at, 55);
+        if (!section_.phenotypes[cell.phenotype].swatch && section_.recipe.tissue.continuous) {
+            // Where the layer is cut aslant, so are its nuclei, and they look short.
+            const float steepness = gland.depths.slope(at, {1, 0}).length();
+            const float length = std::clamp(0.5f + 0.62f * steepness + 0.17f * zone, 0.5f, 1.25f);
+            cell.nucleus.a = std::max(cell.nucleus.b, cell.nucleus.a * length);
+        }
         const double lean = disorder * (0.8 * grain(gland.key + 5, at, 30) + rng.uniform(-1, 1));
         return settle(cell, at, slope.unit().turned(Point::towards(lean)), params_.overlap, rng);
     }
@@ -186,7 +196,7 @@ private:
             const auto [basal, lumen] = grid[node];
             // The apical cytoplasm stays free of all but a stray nucleus.
             const float free = std::min(basal - lumen, gland.height_um) * (1 - share);
-            if (basal > 2 && lumen < 0 && (-lumen > free || rng.chance(0.03)) &&
+            if (basal > 2 && lumen < 0 && (-lumen > free || rng.chance(0.04 * share)) &&
                 section_.window.meets(grid.position(node).around(0, 0)))
                 zone.push_back(grid.position(node));
         });

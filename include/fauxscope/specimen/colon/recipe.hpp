@@ -93,7 +93,7 @@ struct ColonRecipe : Recipe {
         brightfield = {.red_per_s = 61800,
                        .green_per_s = 60800,
                        .blue_per_s = 61600,
-                       .stains = {{"haematoxylin", 0.54, 0.79, 0.27, 0.6},
+                       .stains = {{"haematoxylin", 0.54, 0.79, 0.27, 0.53},
                                   {"eosin", 0.1, 0.95, 0.27, 0.27},
                                   {"haemoglobin", 0.05, 0.6, 0.8, 0.25}}};
         channels = {{"dna", 0.405, 0.461, 4000, 40},
@@ -101,15 +101,15 @@ struct ColonRecipe : Recipe {
                     {"matrix", 0.555, 0.58, 2000, 40}};
         camera = {.read_noise_e = 10, .gain = 0.05, .offset = 0, .bit_depth = 8};
         ranges = {{"brightfield.stains.0.red", {0.45, 0.62}},
-                  {"brightfield.stains.0.strength", {0.48, 0.76}},
+                  {"brightfield.stains.0.strength", {0.36, 0.7}},
                   {"brightfield.stains.1.red", {0.05, 0.18}},
                   {"brightfield.stains.1.blue", {0.2, 0.34}},
-                  {"brightfield.stains.1.strength", {0.17, 0.42}},
+                  {"brightfield.stains.1.strength", {0.12, 0.4}},
                   {"section.thickness_um", {3.3, 4.7}},
                   {"section.defocus_um", {0, 0.6}},
                   {"cells.vesicular", {0.1, 0.9}},
                   {"stroma.oedema", {0.15, 0.7}},
-                  {"stroma.retraction_um", {0, 3.5}}};
+                  {"stroma.retraction_um", {0, 2.5}}};
     }
 
     GradeParams& of_grade(Index grade) { return this->*grades().at(grade); }

@@ -14,6 +14,7 @@ struct Vacuole {
     Territory territory{};
     Outline outline{};
     float clearness = 1;
+    Bounds bounds{};
 };
 
 /// A gland, a sheet of tumour, a patch of necrosis or a vessel.
@@ -27,6 +28,7 @@ struct Structure {
     std::uint32_t key = 0;
     float height_um = 0;  ///< Of its wall.
     float cleft_um = 0;
+    float blebs_um = 0;     ///< How far the tips of its cells bulge into the lumen.
     bool necrotic = false;  ///< Its lumen holds dead cells.
     std::vector<Vacuole> vacuoles{};
     std::vector<Oval> red_cells{};
@@ -37,10 +39,12 @@ struct Structure {
     FAUXSCOPE_INLINE Pair rough_depths(const Places& at) const {
         const Pair smooth = depths.along_row(at);
         const Floats near = simd::min(simd::abs(smooth.first), simd::abs(smooth.second));
-        if (!simd::any(near < 3.0f)) return smooth;
-        const Floats rough = simd::clamp(grain(key, at, 4.5f), -2.5f, 2.5f) *
-                             simd::max(1.0f - near * (1.0f / 3), Floats{});
-        return {smooth.first + rough * 0.25f, smooth.second + rough * 0.4f};
+        if (!simd::any(near < 4.0f)) return smooth;
+        const Floats rough = simd::clamp(grain(key, at, 6.5f), -2.5f, 2.5f);
+        const Floats blebs = simd::max(rough - 0.5f, Floats{}),
+                     fade = simd::max(1.0f - near * (1.0f / 4), Floats{});
+        return {smooth.first + rough * fade * 0.35f,
+                smooth.second - (rough * 0.3f + blebs * blebs * blebs_um) * fade};
     }
     /// The width of the gap between it and the stroma; there is none where this is below 0.
     Floats cleft_at(const Places& at) const {
@@ -57,10 +61,28 @@ struct Cell {
     /// Into `Section::structures`, `Section::territories` and the structure's vacuoles, or -1.
     std::int32_t structure = -1, territory = -1, vacuole = -1;
     float marker = 0;
-    bool grazed = false;  ///< Only a faint cap of its nucleus is in the section.
+    float wrinkles_um = 0;  ///< At most 0.25.
+    bool grazed = false;    ///< Only a faint cap of its nucleus is in the section.
 
-    Bounds nucleus_bounds() const { return nucleus.bounds(outline.greatest_radius()); }
+    Bounds nucleus_bounds() const {
+        return widened(nucleus.bounds(outline.greatest_radius()), 0.5);
+    }
+    /// The depth inside its nucleus, given the nucleus's `lumps` at the same places.
+    FAUXSCOPE_INLINE Floats nucleus_depth(const Floats& smooth_um, const Floats& lumps) const {
+        return smooth_um + simd::clamp(lumps, -2, 2) * wrinkles_um;
+    }
+    FAUXSCOPE_INLINE Floats lumps(const Places& local) const { return grain(key + 2, local, 3.8f); }
 };
+
+/// How far `wobbled` moves a place at most.
+inline constexpr float wobble_um = 1.2f;
+
+/// Places shifted by the section's mottle, which bends the straight borders between cells.
+FAUXSCOPE_INLINE Places wobbled(const Places& at, const Pair& mottle) {
+    const auto [fine, coarse] = mottle;
+    return {at.y + simd::clamp(coarse * 0.3f + fine * 0.16f, -wobble_um, wobble_um),
+            at.x + simd::clamp(coarse * 0.3f - fine * 0.16f, -wobble_um, wobble_um)};
+}
 
 /// All that is in one section of tissue.
 struct Section {
@@ -80,6 +102,10 @@ struct Section {
 
     const GradeParams& grade() const { return recipe.of_grade(recipe.tissue.grade); }
 
+    /// The noise that all tissue shares, on lattices of 3.4 and 8 µm.
+    FAUXSCOPE_INLINE Pair mottle(const Places& at) const {
+        return {grain(key + 1, at, 3.4f), grain(key + 2, at, 8)};
+    }
     /// From 0 in loose, inflamed stroma to 1 in dense collagen.
     Floats fibrosis(const Places& at) const {
         const auto mean = static_cast<float>(grade().desmoplasia);
@@ -104,9 +130,9 @@ struct Section {
     Bounds bounds_of(const Cell& cell) const {
         const Bounds body = cell.territory >= 0 ? territories[cell.territory].bounds()
                                                 : cell.body.bounds(cell.outline.greatest_radius());
-        const Bounds both = joined(body, cell.nucleus_bounds());
+        const Bounds both = joined(widened(body, wobble_um), cell.nucleus_bounds());
         if (cell.vacuole < 0) return both;
-        return joined(both, structures[cell.structure].vacuoles[cell.vacuole].territory.bounds());
+        return joined(both, structures[cell.structure].vacuoles[cell.vacuole].bounds);
     }
 };
 

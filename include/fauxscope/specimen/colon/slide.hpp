@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <vector>
 
 #include <fauxscope/specimen/colon/section.hpp>
 
@@ -37,25 +37,45 @@ inline float dice(std::uint32_t key, std::uint32_t purpose) {
 /// so skipping a vector that has none changes no bits.
 class Dab {
 public:
+    static constexpr Index planes = 10;
+
     Dab(float* first, Index plane, Index count)
         : first_(first),
           plane_(plane),
           real_(simd::iota() < static_cast<int>(std::min<Index>(count, simd::lanes))) {}
 
+    FAUXSCOPE_INLINE Pair mottle() const { return {at(6), at(7)}; }
+    /// Noise on a lattice of 1.5 µm.
+    FAUXSCOPE_INLINE Floats speckle() const { return at(8); }
+    FAUXSCOPE_INLINE void set_noise(const Pair& mottle, const Floats& speckle) const {
+        put(6, mottle.first);
+        put(7, mottle.second);
+        put(8, speckle);
+    }
+    /// Where no stroma is needed, because a structure will be painted over it.
+    FAUXSCOPE_INLINE simd::Mask hidden() const { return at(9) > 0.0f; }
+    FAUXSCOPE_INLINE void hide(const simd::Mask& where) const {
+        put(9, simd::select(where & real_, all(1), at(9)));
+    }
+
     FAUXSCOPE_INLINE Matter get() const { return {at(0), at(1), at(2), at(3), at(4), at(5)}; }
     /// Puts `matter` in the place of the share `cover` of what is there.
     FAUXSCOPE_INLINE void lay(const Floats& cover, const Matter& matter) const {
         const Floats share = simd::select(real_, cover, Floats{});
-        int i = 0;
-        for (const Floats& value : {matter.chromatin, matter.acid, matter.keratin, matter.protein,
-                                    matter.blood, matter.marker}) {
-            simd::store(first_ + i * plane_, blend(at(i), value, share));
-            ++i;
-        }
+        put(0, blend(at(0), matter.chromatin, share));
+        put(1, blend(at(1), matter.acid, share));
+        put(2, blend(at(2), matter.keratin, share));
+        put(3, blend(at(3), matter.protein, share));
+        put(4, blend(at(4), matter.blood, share));
+        put(5, blend(at(5), matter.marker, share));
     }
 
 private:
     FAUXSCOPE_INLINE Floats at(int i) const { return simd::load(first_ + i * plane_); }
+
+    FAUXSCOPE_INLINE void put(int i, const Floats& value) const {
+        simd::store(first_ + i * plane_, value);
+    }
 
     float* first_;
     Index plane_;
@@ -68,7 +88,8 @@ public:
     explicit Slide(const Patch& patch)
         : patch_(patch),
           step_um_(static_cast<float>(std::max(patch.lattice.step_um.y, patch.lattice.step_um.x))),
-          planes_({patch.box.shape().y, 6, round_up(patch.box.shape().x, 16) + 16}) {}
+          stride_(round_up(patch.box.shape().x, 16) + 16),
+          planes_(static_cast<std::size_t>(patch.box.shape().y * Dab::planes * stride_)) {}
 
     /// What may leave a mark here lies within these.
     Bounds bounds() const { return widened(patch_.lattice.bounds_um(patch_.box), margin_um()); }
@@ -82,7 +103,7 @@ public:
                      });
     }
     Dab dab(Index row, Index column, Index count) {
-        return {&planes_(row, 0, column), planes_.shape().x, count};
+        return {planes_.data() + row * Dab::planes * stride_ + column, stride_, count};
     }
 
     /// A width of at least `width_um` that the samples are close enough to show.
@@ -104,7 +125,8 @@ private:
 
     Patch patch_;
     float step_um_;
-    Volume<float> planes_;  // Rows are padded so that whole vectors fit.
+    Index stride_;  // Rows are padded so that whole vectors fit.
+    std::vector<float> planes_;
 };
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon

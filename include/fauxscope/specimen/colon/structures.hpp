@@ -37,6 +37,7 @@ public:
                        section_.grade().epithelium.height_um * (0.08 + 0.2 * params_.winding));
         const double retraction = section_.recipe.stroma.retraction_um;
         made.cleft_um = std::min(draw_gamma(rng, retraction + 1e-9, 0.6 * retraction), 6.0f);
+        made.blebs_um = draw(rng, 0, 0.45);
         made.necrotic = rng.chance(params_.necrosis) || plan.form == Form::necrosis;
         const std::vector<Index> rivals = index_.meeting(made.bounds);
         made.depths = PairGrid(made.reach, 2.5f);
@@ -81,12 +82,12 @@ private:
         Floats open = basal - 200.0f;
         if (gland.form == Form::gland)
             for (const Lobe& lobe : plan.lobes) {
-                const float wall = std::clamp(0.8f * lobe.oval.b, std::min(height, 17.0f), height);
+                const float wall = std::clamp(0.78f * lobe.oval.b, std::min(height, 17.0f), height);
                 open = soft_max(open, simd::min(lobe.depth(bent), basal + 0.3f * wall) - wall, 14);
             }
         open += (grain(gland.key + 2, at, 1.7f * height) +
                  grain(gland.key + 3, at, 0.7f * height) * 0.35f) *
-                (height * (0.02f + 0.3f * winding));
+                (height * (0.02f + 0.36f * winding));
         if (params_.cribriform > 0) {
             const float rarity = (gland.form == Form::sheet ? 2.9f : 2.4f) -
                                  1.6f * static_cast<float>(params_.cribriform);
@@ -119,7 +120,7 @@ FAUXSCOPE_LAZY std::vector<Point> goblet_seeds(const Section& section, const Str
     const Oval& oval = gland.oval;
     const auto radius = static_cast<float>(recipe.cells.radius_um);
     const float wall = std::min(gland.height_um, 0.8f * oval.b);
-    const float depth = recipe.tissue.continuous ? 0.66f * wall : radius;
+    const float depth = recipe.tissue.continuous ? 0.64f * wall : radius;
     const float ring = std::max(0.3f, 1 - depth / oval.b);
     const auto count = static_cast<int>(std::round(recipe.tissue.goblet_density * oval.a / radius));
     const double phase = rng.uniform(), turn = 2 * std::numbers::pi;
@@ -151,12 +152,15 @@ FAUXSCOPE_LAZY void add_goblets(const Section& section, Structure& gland, Rng& r
     for (const Point& seed : goblet_seeds(section, gland, rng)) {
         const auto [basal, lumen] = gland.depths(seed);
         if (!rng.chance(kept) || basal < 3 || (continuous && lumen > 0)) continue;
-        const float size = radius * draw(rng, 0.6, 1.2), stretch = draw(rng, 1.1, 1.5);
+        // A vacuole whose middle is outside the section looks both smaller and fainter.
+        const float centred = draw(rng, 0, 1), stretch = draw(rng, 1.0, 1.35);
+        const float size = radius * (0.55f + 0.4f * centred + draw(rng, 0, 0.3));
         const Oval oval{seed, gland.depths.slope(seed, {1, 1}).unit(), size * stretch, size * 0.9f};
-        gland.vacuoles.push_back({oval, Territory({seed, oval.axis, oval.a * 1.1f, oval.b * 1.1f}),
+        gland.vacuoles.push_back({oval, Territory({seed, oval.axis, oval.a + 2, oval.b + 2}),
                                   Outline::random(rng, 0.06),
-                                  std::min(1.0f, draw(rng, 0.55, 1.35))});
+                                  std::min(1.0f, 0.45f + 0.8f * centred)});
     }
+    const auto pressure = [](const Vacuole& vacuole) { return vacuole.oval.b * vacuole.clearness; };
     for (Vacuole& vacuole : gland.vacuoles) {
         const Oval& own = vacuole.oval;
         const auto part_from = [&](const Point& other, float share) {
@@ -165,7 +169,10 @@ FAUXSCOPE_LAZY void add_goblets(const Section& section, Structure& gland, Rng& r
         if (!continuous) part_from(gland.oval.centre, 0.5f);
         for (const Vacuole& other : gland.vacuoles)
             if (&other != &vacuole)
-                part_from(other.oval.centre, continuous ? own.b / (own.b + other.oval.b) : 0.5f);
+                part_from(
+                    other.oval.centre,
+                    continuous ? pressure(vacuole) / (pressure(vacuole) + pressure(other)) : 0.5f);
+        vacuole.bounds = widened(vacuole.territory.bounds(), wobble_um);
     }
 }
 
@@ -203,11 +210,11 @@ FAUXSCOPE_LAZY Structure make_vessel(const Oval& oval, Rng& rng) {
         const Floats depth = oval.depth(oval.local(at), lobe.outline);
         return Pair{depth, depth - vessel.height_um};
     });
-    const auto attempts = static_cast<Index>(area_of(vessel.bounds) * draw(rng, 0.01, 0.35));
+    const auto attempts = static_cast<Index>(area_of(vessel.bounds) * draw(rng, 0.02, 0.7));
     for (Index attempt = 0; attempt < attempts; ++attempt) {
         const Oval cell{Point::within(vessel.bounds, rng), Point::towards(rng.uniform(0, 7)),
                         draw(rng, 2.2, 3), draw(rng, 1.1, 2.3)};
-        const auto presses = [&](const Oval& other) { return separation(cell, other).gap < -0.9f; };
+        const auto presses = [&](const Oval& other) { return separation(cell, other).gap < -1.5f; };
         if (vessel.depths(cell.centre)[1] > 0.8f * cell.b &&
             std::none_of(vessel.red_cells.begin(), vessel.red_cells.end(), presses))
             vessel.red_cells.push_back(cell);

@@ -1,11 +1,9 @@
 find_package(CLI11 2 REQUIRED)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-if(cli_sources)
-    add_executable(fauxscope_cli ${cli_sources})
-    target_link_libraries(fauxscope_cli PRIVATE fauxscope_own CLI11::CLI11)
-    set_target_properties(fauxscope_cli PROPERTIES
-        OUTPUT_NAME fauxscope RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-endif()
+add_executable(fauxscope_cli ${cli_sources})
+target_link_libraries(fauxscope_cli PRIVATE fauxscope_own CLI11::CLI11)
+set_target_properties(fauxscope_cli PROPERTIES
+    OUTPUT_NAME fauxscope RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 if(FAUXSCOPE_TESTS)
     file(GLOB examples CONFIGURE_DEPENDS examples/*.cpp)

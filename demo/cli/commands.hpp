@@ -11,7 +11,7 @@ struct SimulateOptions {
     std::string model, preset, learned, config, shape, seed, count, out, background, channel;
     std::string labels, density, spacing_um, camera;
     std::string shard = "0/1", threads = "0";
-    std::vector<std::string> settings, write;
+    std::vector<std::string> settings, sweep, write;
 };
 
 struct LearnOptions {

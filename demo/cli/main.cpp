@@ -68,6 +68,8 @@ void add_simulate(CLI::App& app) {
         "Then take a typical ccd, emccd, scmos or pmt");
     add(command, "--set", "KEY=VALUE", options.settings,
         "Then set a key of `fauxscope params`; repeatable.\nKEY=LOW..HIGH draws for each sample");
+    add(command, "--sweep", "KEY=VALUE", options.sweep,
+        "Repeat for one key: a series for each value, in DIR/KEY=VALUE");
     add(command, "--shape", "[Zx]YxX", options.shape, "Size of the image in voxels");
     add(command, "--background", "FILE", options.background,
         "spots: a real image, stack or movie to put them on");

@@ -1,6 +1,7 @@
 #include <fauxscope/ext/dataset.hpp>
 #include <fauxscope/ext/dataset_request.hpp>
 #include <fauxscope/ext/parameter_list.hpp>
+#include <fauxscope/ext/sweep.hpp>
 
 #include "commands.hpp"
 #include "console.hpp"
@@ -31,10 +32,14 @@ void simulate(const SimulateOptions& options) {
     load_images(dataset.recipe.settings());
     fauxscope::fit_to_background(request, dataset, notes);
     print_notes(notes);
-    const fauxscope::DatasetReport report =
-        fauxscope::write_dataset(options.out, dataset, Job(options.threads).executor(), shard);
-    print_notes(report.notes);
-    print(summary(report, options.out));
+    std::vector<fauxscope::Series> all = fauxscope::sweep(dataset, options.sweep, options.out);
+    for (fauxscope::Series& series : all) load_images(series.dataset.recipe.settings());
+    for (const auto& [folder, series] : all) {
+        const auto report =
+            fauxscope::write_dataset(folder, series, Job(options.threads).executor(), shard);
+        print_notes(report.notes);
+        print(summary(report, folder.string()));
+    }
 }
 
 void params(const ParamsOptions& options) {

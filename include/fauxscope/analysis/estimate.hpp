@@ -18,6 +18,13 @@ inline constexpr Field z_step_field{
     {0, 100},
     "Distance between planes, in pixels. 0 takes it from the voxel size, else from the image."};
 
+inline constexpr Field diameter_field{
+    "diameter_px",
+    "px",
+    {0, 2000},
+    "Width of a typical object; other sizes left at 0 follow it. 0 estimates it.",
+    Rank::primary};
+
 inline void fill_if_zero(double& parameter, double estimate) {
     if (parameter == 0) parameter = estimate;
 }
@@ -32,12 +39,16 @@ FAUXSCOPE_LAZY double pixel_noise(View<const float> image) {
     return robust_sd(sampled_values(bends)) / std::sqrt(6.0);
 }
 
-/// The factor by which a Gaussian blur lowers white noise.
-FAUXSCOPE_LAZY double noise_gain(const Vec3& sigma, const Index3& shape) {
-    double variance = 1;
+/// The height below which the image, blurred by `sigma`, shows only rounding or `deviations` of
+/// its noise.
+FAUXSCOPE_LAZY double noise_floor(View<const float> image, const Vec3& sigma, double deviations) {
+    double averaged = 1;
     for (int axis = 0; axis < 3; ++axis)
-        if (shape[axis] > 1) variance /= std::max(1.0, 2 * sigma[axis] / std::numbers::inv_sqrtpi);
-    return std::sqrt(variance);
+        if (image.shape()[axis] > 1)
+            averaged *= std::max(1.0, 2 * sigma[axis] / std::numbers::inv_sqrtpi);
+    const Interval range = value_range(image);
+    return std::max(deviations * pixel_noise(image) / std::sqrt(averaged),
+                    1e-5 * std::max(range.high, -range.low));
 }
 
 /// Gives `z_step` the ratio of the voxel's sides or, if that is not known, the one at which the
@@ -89,16 +100,16 @@ FAUXSCOPE_LAZY double refined_index(const std::vector<double>& scores, Index bes
 /// The diameter of the image's typical bright blob in pixels, by Lindeberg's scale selection. Of
 /// several sizes that stand out it takes the finest, so nuclei and not their clusters.
 FAUXSCOPE_LAZY double blob_diameter(View<const float> image) {
-    Volume<float> planes = richest_planes(image, 4);
-    const std::vector<float> sample = sampled_values(blurred(planes, {0, 1, 1}));
-    // The square root keeps a few bright objects from outvoting many dim ones.
-    const auto dark = static_cast<float>(quantile(sample, 0.02));
-    const auto knee = static_cast<float>(quantile(sample, 0.999) - dark) / 4;
-    map_voxels(
-        planes, [=](auto v) { return simd::sqrt(simd::max(v - dark + knee, simd::Floats{})); },
-        planes);
-    constexpr double finest = 1.5, ratio = 1.3;
     const double widest = static_cast<double>(std::min(image.shape().y, image.shape().x)) / 6;
+    Volume<float> planes =
+        above_background(richest_planes(image, 4), {0, 1.5, 1.5}, {0, widest, widest});
+    // Cut off at the figure's median, objects lose their texture and count alike, dim or bright.
+    std::vector<float> figure = sampled_values(planes, 65536);
+    const double ground = lowest_class_limit(figure, 3);
+    std::erase_if(figure, [=](float value) { return value < ground; });
+    const auto top = static_cast<float>(quantile(figure, 0.45) + 1e-30);
+    map_voxels(planes, [=](auto v) { return simd::min(v / top, simd::splat(1.0f)); }, planes);
+    constexpr double finest = 1.5, ratio = 1.3;
     std::vector<double> scores;
     for (double sigma = finest; scores.empty() || sigma < widest;
          sigma = finest * math::pow(ratio, static_cast<double>(scores.size()))) {
@@ -112,9 +123,15 @@ FAUXSCOPE_LAZY double blob_diameter(View<const float> image) {
     Index best = std::max_element(scores.begin(), scores.end()) - scores.begin();
     for (Index i = std::ssize(scores) - 2; i > 0; --i)
         if (scores[i] >= scores[i - 1] && scores[i] > scores[i + 1] && (i < best || best == 0) &&
-            scores[i] > most / 8)
+            scores[i] > most / 4)
             best = i;
-    return 2 * std::numbers::sqrt2 * finest * math::pow(ratio, refined_index(scores, best));
+    // The sections of a ball are narrower than the ball.
+    const double per_sigma = 2 * std::sqrt(image.shape().z > 1 ? 3.0 : 2.0);
+    return per_sigma * finest * math::pow(ratio, refined_index(scores, best));
+}
+
+FAUXSCOPE_LAZY void settle_diameter(double& diameter, View<const float> image) {
+    diameter = std::clamp(diameter == 0 ? blob_diameter(image) : diameter, 2.0, 2000.0);
 }
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA

@@ -32,6 +32,12 @@ FAUXSCOPE_LAZY Volume<std::uint8_t> mask_above(const Volume<float>& image, doubl
     return mask;
 }
 
+/// `image` with 0 outside the mask.
+FAUXSCOPE_LAZY Volume<float> within(Volume<float> image, const Volume<std::uint8_t>& mask) {
+    for (Index i = 0; i < mask.size(); ++i) image.values()[i] *= mask.values()[i];
+    return image;
+}
+
 /// A Gaussian blur with mirrored borders. A wide one is done on a coarser lattice, so it takes no
 /// longer than a narrow one.
 FAUXSCOPE_LAZY Volume<float> blurred(View<const float> image, const Vec3& sigma) {
@@ -67,6 +73,20 @@ FAUXSCOPE_LAZY Volume<float> blob_response(View<const float> image, const Vec3& 
     map_voxels(
         fine, [=](auto a, auto b) { return (a - b) * scale; }, fine, blurred(image, sigma * ratio));
     return fine;
+}
+
+/// A difference of Gaussians, floored at 0. Objects are cut down to the background before it is
+/// blurred again, or each would dig a moat that swallows its dim neighbours.
+FAUXSCOPE_LAZY Volume<float> above_background(View<const float> image, const Vec3& narrow,
+                                              const Vec3& wide) {
+    Volume<float> smooth = blurred(image, narrow), ground = blurred(smooth, wide);
+    for (int round = 0; round < 2; ++round) {
+        map_voxels(ground, [](auto a, auto b) { return simd::min(a, b); }, ground, smooth);
+        ground = blurred(ground, wide);
+    }
+    map_voxels(
+        smooth, [](auto a, auto b) { return simd::max(a - b, simd::Floats{}); }, smooth, ground);
+    return smooth;
 }
 
 /// By central differences, per pixel of x. Past the border the nearest voxel repeats.

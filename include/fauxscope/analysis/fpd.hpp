@@ -154,7 +154,7 @@ FAUXSCOPE_LAZY std::vector<Detection> analyse(FpdParams& params, const MethodInp
         floor = std::max(floor, quantile(heights.values(), 1 - params.percentile / 100));
 
     std::vector<Index3> window;
-    const Box reach = Box{{}, Index3::all(1)}.grown(radius.as<Index>());
+    const Box reach = detail::box_about({}, radius);
     for_each_voxel(reach & Box{Index3::all(1) - image.shape(), image.shape()},
                    [&](const Index3& d) {
                        if (length(d.as<double>() / radius) <= 1) window.push_back(d);

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <numbers>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include <fauxscope/analysis/estimate.hpp>
-#include <fauxscope/imgproc/morphology.hpp>
-#include <fauxscope/imgproc/reconstruct.hpp>
-#include <fauxscope/imgproc/watershed.hpp>
+#include <fauxscope/analysis/objects.hpp>
 
 namespace fauxscope {
 
@@ -28,12 +27,7 @@ struct WatershedParams {
 
     static void fields(auto&& visit) {
         using P = WatershedParams;
-        visit(&P::diameter_px,
-              Field{"diameter_px",
-                    "px",
-                    {0, 2000},
-                    "Width of a typical object; other sizes left at 0 follow it. 0 estimates it.",
-                    Rank::primary});
+        visit(&P::diameter_px, detail::diameter_field);
         visit(
             &P::smooth_px,
             Field{
@@ -79,65 +73,6 @@ struct WatershedParams {
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
-/// The voxels in a disc, or in a stack a ball.
-inline double voxels_across(double diameter, const Index3& shape, double z_step) {
-    const double disc = std::numbers::pi / 4 * diameter * diameter;
-    return disc * std::clamp(diameter * 2 / 3 / z_step, 1.0, static_cast<double>(shape.z));
-}
-
-/// Drops objects of fewer than `least` voxels and numbers the others from 1. Ids are small.
-FAUXSCOPE_LAZY Volume<Label> without_specks(Volume<Label> labels, double least) {
-    const std::span<Label> ids = labels.values();
-    std::vector<Label> table(*std::max_element(ids.begin(), ids.end()) + std::size_t{1});
-    for (const Label id : ids) table[id] += id != 0 ? 1 : 0;
-    Label count = 0;
-    for (Label& entry : table) entry = entry > 0 && entry >= least ? ++count : 0;
-    for (Label& id : ids) id = table[id];
-    return labels;
-}
-
-/// Plane by plane, since a hole in a stack may be open at the top. A hole of `most` pixels or more
-/// is a gap between objects, and stays.
-FAUXSCOPE_LAZY void fill_small_holes(Volume<std::uint8_t>& mask, double most) {
-    for (const View<std::uint8_t>& plane : planes_of(mask.view())) {
-        const ConnectedRuns gaps(plane, MaskSide::outside);
-        std::vector<double> sizes(gaps.count() + std::size_t{1});
-        gaps.for_each([&](const Box& run, Label gap) {
-            sizes[gap] +=
-                box_touches_border(run, plane.shape()) ? most : static_cast<double>(run.size());
-        });
-        gaps.for_each([&](const Box& run, Label gap) {
-            if (sizes[gap] < most) std::fill_n(&plane[run.begin], run.size(), 1);
-        });
-    }
-}
-
-/// A difference of Gaussians, floored at 0. Objects are cut down to the background before it is
-/// blurred again, or each would dig a moat that swallows its dim neighbours.
-FAUXSCOPE_LAZY Volume<float> above_background(View<const float> image, const Vec3& narrow,
-                                              const Vec3& wide) {
-    Volume<float> smooth = blurred(image, narrow), ground = blurred(smooth, wide);
-    for (int round = 0; round < 2; ++round) {
-        map_voxels(ground, [](auto a, auto b) { return simd::min(a, b); }, ground, smooth);
-        ground = blurred(ground, wide);
-    }
-    map_voxels(
-        smooth, [](auto a, auto b) { return simd::max(a - b, simd::Floats{}); }, smooth, ground);
-    return smooth;
-}
-
-/// One marker for each hill from which every way to a higher one dips by `share` of its height,
-/// and by `least` more. The heights are 0 outside the objects.
-FAUXSCOPE_LAZY Volume<Label> hill_tops(const Volume<float>& heights, double share, double least) {
-    const auto kept = static_cast<float>(1 - share), drop = static_cast<float>(least);
-    const auto lowered = [&](const Volume<float>& from, float factor, float by) {
-        return voxelwise([=](auto v) { return simd::max(v * factor - by, simd::Floats{}); }, from);
-    };
-    Volume<float> flat = reconstruct(lowered(heights, kept, drop), heights, Touching::faces);
-    add_scaled(flat, reconstruct(lowered(flat, 0.9999f, 0), flat, Touching::faces), -1);
-    return connected_components(mask_above(flat, 0));
-}
-
 /// The distance from the background, lowered where the image is steep or dark beside its
 /// surroundings.
 FAUXSCOPE_LAZY Volume<float> hybrid_heights(const Volume<float>& signal,
@@ -155,14 +90,7 @@ FAUXSCOPE_LAZY Volume<float> hybrid_heights(const Volume<float>& signal,
     });
     const auto weight = static_cast<float>(-params.edge_weight);
     map_voxels(heights, [=](auto d, auto e) { return d * simd::exp(e * weight); }, heights, edges);
-    heights = blurred(heights, in_voxels(params.edge_px, z_step));
-    for_each_voxel(mask.box(), [&](const Index3& p) { heights[p] *= mask[p]; });
-    return heights;
-}
-
-FAUXSCOPE_LAZY Volume<Label> flood_down(const Volume<float>& heights, View<const Label> markers,
-                                        const Volume<std::uint8_t>& mask) {
-    return watershed(voxelwise([](auto v) { return -v; }, heights), markers, mask);
+    return within(blurred(heights, in_voxels(params.edge_px, z_step)), mask);
 }
 
 /// Takes out of the mask what is darker than `share` of its object's brightness, which is a mean
@@ -170,19 +98,60 @@ FAUXSCOPE_LAZY Volume<Label> flood_down(const Volume<float>& heights, View<const
 FAUXSCOPE_LAZY void trim_outlines(Volume<std::uint8_t>& mask, const Volume<Label>& labels,
                                   const Volume<float>& signal, const Volume<float>& heights,
                                   double share) {
-    const std::span<const Label> ids = labels.values();
-    std::vector<double> sums(*std::max_element(ids.begin(), ids.end()) + std::size_t{1});
-    std::vector<double> weights = sums;
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-        sums[ids[i]] += double{heights.values()[i]} * signal.values()[i];
-        weights[ids[i]] += heights.values()[i];
-    }
-    for (std::size_t i = 0; i < ids.size(); ++i)
-        if (signal.values()[i] * weights[ids[i]] < share * sums[ids[i]]) mask.values()[i] = 0;
+    const std::vector<double> levels = weighted_means(labels, signal, heights);
+    for (Index i = 0; i < mask.size(); ++i)
+        if (signal.values()[i] < share * levels[labels.values()[i]]) mask.values()[i] = 0;
+}
+
+/// Where only membranes are stained, a cell is a gap in the figure. This fills the gaps that hold
+/// seeds and have no more than `most` voxels for each.
+FAUXSCOPE_LAZY void fill_seeded_gaps(Volume<std::uint8_t>& mask, View<const Label> seeds,
+                                     double most) {
+    const ConnectedRuns gaps(mask, MaskSide::outside);
+    std::vector<double> room(gaps.count() + std::size_t{1});
+    std::set<std::pair<Label, Label>> met;
+    gaps.for_each([&](const Box& run, Label gap) {
+        room[gap] -= static_cast<double>(run.size());
+        for_each_voxel(run, [&](const Index3& p) {
+            if (seeds[p] != 0 && met.emplace(gap, seeds[p]).second) room[gap] += most;
+        });
+    });
+    gaps.for_each([&](const Box& run, Label gap) {
+        if (room[gap] > 0) std::fill_n(&mask[run.begin], run.size(), 1);
+    });
+}
+
+/// Grows each seed over the figure. Distance from the seeds decides, unless an edge or a bright
+/// membrane lies between.
+FAUXSCOPE_LAZY Volume<Label> grow_seeds(View<const Label> seeds, Volume<std::uint8_t> mask,
+                                        const Volume<float>& signal, const WatershedParams& params,
+                                        double z_step) {
+    Volume<std::uint8_t> unseeded(mask.shape());
+    for_each_voxel(mask.box(), [&](const Index3& p) { unseeded[p] = seeds[p] == 0 ? 1 : 0; });
+    fill_seeded_gaps(mask, seeds, 2 * voxels_across(params.diameter_px, mask.shape(), z_step));
+    Volume<float> relief = distance_to_background(unseeded, {z_step, 1, 1});
+    const Volume<float> smooth = blurred(signal, in_voxels(params.edge_px, z_step));
+    const Volume<float> around = blurred(signal, in_voxels(params.diameter_px / 4, z_step));
+    for_each_voxel(mask.box(), [&](const Index3& p) {
+        if (seeds[p] != 0) mask[p] = 1;
+        const double steep = length(gradient_at(smooth, p, z_step)) * params.edge_px;
+        const double edge =
+            (steep + std::abs(smooth[p] - around[p])) / (smooth[p] + around[p] + 1e-30);
+        relief[p] += static_cast<float>(params.edge_weight * params.diameter_px * edge);
+    });
+    return watershed(relief, seeds, mask);
+}
+
+/// Twice the width of the median nucleus; 0 if the seeds are mere points.
+FAUXSCOPE_LAZY double cell_diameter(View<const Label> seeds) {
+    std::vector<double> widths;
+    for (const RegionStats& seed : measure_regions(seeds))
+        widths.push_back(static_cast<double>(seed.box.shape().y + seed.box.shape().x));
+    return widths.empty() || median(widths) < 10 ? 0 : median(widths);
 }
 
 FAUXSCOPE_LAZY void settle_sizes(WatershedParams& params, View<const float> image) {
-    if (params.diameter_px == 0) params.diameter_px = blob_diameter(image);
+    settle_diameter(params.diameter_px, image);
     fill_if_zero(params.smooth_px, std::max(params.diameter_px / 20, 0.7));
     fill_if_zero(params.background_px, 2 * params.diameter_px);
     fill_if_zero(params.edge_px, std::max(params.diameter_px / 16, 0.7));
@@ -191,25 +160,22 @@ FAUXSCOPE_LAZY void settle_sizes(WatershedParams& params, View<const float> imag
 
 FAUXSCOPE_LAZY Volume<Label> hybrid_watershed(WatershedParams& params, View<const float> image,
                                               View<const Label> seeds, double z_step) {
+    if (params.diameter_px == 0 && seeds.size() > 0) params.diameter_px = cell_diameter(seeds);
     settle_sizes(params, image);
     const Index3& shape = image.shape();
     const Vec3 narrow = in_voxels(params.smooth_px, z_step);
     const Volume<float> signal =
         above_background(image, narrow, in_voxels(params.background_px, z_step));
-    // k-means splits even a blank field, so the figure must also stand clear of noise and rounding.
-    const Interval range = value_range(image);
-    const double noise = pixel_noise(image) * noise_gain(narrow, shape);
+    // k-means splits even a blank field, so the figure must also stand clear of the noise.
     const double level =
-        std::max({lowest_class_limit(sampled_values(signal, 65536), params.clusters), 3 * noise,
-                  1e-5 * std::max(range.high, -range.low)});
+        std::max(lowest_class_limit(sampled_values(signal, 65536), params.clusters),
+                 noise_floor(image, narrow, 3.5));
     Volume<std::uint8_t> mask = mask_above(signal, level);
     const double hole = voxels_across(params.diameter_px / 2, {1, 1, 1}, 1);
-    if (seeds.size() > 0)
-        for_each_voxel(mask.box(), [&](const Index3& p) { mask[p] |= seeds[p] != 0 ? 1 : 0; });
     fill_small_holes(mask, hole);
-    Volume<float> heights = hybrid_heights(signal, mask, params, z_step);
-    if (seeds.size() > 0) return flood_down(heights, seeds, mask);
+    if (seeds.size() > 0) return grow_seeds(seeds, mask, signal, params, z_step);
 
+    Volume<float> heights = hybrid_heights(signal, mask, params, z_step);
     const auto split = [&] {
         return flood_down(heights, hill_tops(heights, params.neck, 0.1), mask);
     };

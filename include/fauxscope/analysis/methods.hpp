@@ -4,8 +4,13 @@
 #include <vector>
 
 #include <fauxscope/analysis/fpd.hpp>
+#include <fauxscope/analysis/glands.hpp>
+#include <fauxscope/analysis/hdome.hpp>
 #include <fauxscope/analysis/hybrid_watershed.hpp>
+#include <fauxscope/analysis/iuwt.hpp>
 #include <fauxscope/analysis/method.hpp>
+#include <fauxscope/analysis/stained.hpp>
+#include <fauxscope/analysis/twang.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::inline FAUXSCOPE_ISA {
@@ -25,7 +30,8 @@ struct MethodList {
 };
 
 /// Every segmenter and detector of the library.
-using Methods = MethodList<WatershedParams, FpdParams>;
+using Methods = MethodList<WatershedParams, TwangParams, StainedNucleiParams, GlandsParams,
+                           IuwtParams, FpdParams, HdomeParams>;
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA
 FAUXSCOPE_EXACT_END

@@ -11,10 +11,15 @@
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
+/// The voxels no further from `p` than `reach` along each axis.
+inline Box box_about(const Index3& p, const Vec3& reach) {
+    return Box{p, p + Index3::all(1)}.grown(reach.as<Index>());
+}
+
 /// Whether a voxel within the ellipsoid round `p` is higher, or as high and earlier.
 FAUXSCOPE_LAZY bool is_overtopped(View<const float> values, const Index3& p, const Vec3& radius) {
     const float own = values[p];
-    const Box box = Box{p, p + Index3::all(1)}.grown(radius.as<Index>()) & values.box();
+    const Box box = box_about(p, radius) & values.box();
     for (Index z = box.begin.z; z < box.end.z; ++z)
         for (Index y = box.begin.y; y < box.end.y; ++y)
             for (Index x = box.begin.x; x < box.end.x; ++x) {

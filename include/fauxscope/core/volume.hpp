@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cassert>
+#include <cstring>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -10,6 +12,26 @@
 #include <fauxscope/core/limits.hpp>
 
 namespace fauxscope {
+
+namespace detail {
+
+template <class T>
+bool all_zero_bytes(const T& value) {
+    constexpr std::array<char, sizeof(T)> zeros{};
+    return std::memcmp(static_cast<const void*>(&value), zeros.data(), sizeof(T)) == 0;
+}
+
+/// Our builds do not vectorise loops, so zeros, which are most fills, go through `memset`.
+template <class T>
+void fill_values(T* first, Index count, const T& value) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    if (count > 0 && all_zero_bytes(value))
+        std::memset(static_cast<void*>(first), 0, count * sizeof(T));
+    else
+        std::fill_n(first, count, value);
+}
+
+}  // namespace detail
 
 /// Borrowed voxels in z, y, x order, with contiguous rows. A 2D picture has one plane.
 template <class T>
@@ -50,7 +72,8 @@ public:
 
     void fill(const T& value) const {
         for (Index z = 0; z < shape_.z; ++z)
-            for (Index y = 0; y < shape_.y; ++y) std::fill_n(row(z, y).data(), shape_.x, value);
+            for (Index y = 0; y < shape_.y; ++y)
+                detail::fill_values(row(z, y).data(), shape_.x, value);
     }
     /// Copies `source`, which has this shape and does not overlap it.
     void assign(View<const T> source) const {
@@ -80,7 +103,10 @@ public:
         assert(shape.z >= 0 && shape.y >= 0 && shape.x >= 0);
         const double bytes = shape.as<double>().product() * sizeof(T);
         if (bytes > limits::array_bytes) require_memory(bytes, concat("A volume of ", shape));
-        values_.assign(static_cast<std::size_t>(shape.product()), value);
+        const Index kept = std::min<Index>(std::ssize(values_), shape.product());
+        values_.resize(static_cast<std::size_t>(shape.product()));
+        detail::fill_values(values_.data(), detail::all_zero_bytes(value) ? kept : shape.product(),
+                            value);
         shape_ = shape;
     }
 

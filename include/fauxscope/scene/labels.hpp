@@ -66,7 +66,10 @@ public:
     /// Fills `labels`, the voxels of `region`, and appends a tally for each object that is there.
     void paint(Index layer, const Box& region, View<Label> labels, std::vector<Tally>& tallies) {
         labels.fill(0);
-        if (holders_.shape() != region.shape()) holders_.reset(region.shape());
+        if (holders_.shape() != region.shape()) {
+            holders_.reset(region.shape());
+            held_claims_.reset(region.shape());
+        }
         const Index first = std::ssize(tallies);
         Volume<float> claim;
         for (const Index i : raster_.near(pixels_.bounds_um(region).grown(reach_um()))) {
@@ -77,7 +80,7 @@ public:
             claims(object, layer, part, claim);
             tallies.push_back({.object = i});
             const Box local = part.from(region.begin);
-            contest(claim, part.begin, labels.crop(local), holders_.view().crop(local), tallies);
+            contest(claim, part.begin, local.begin, labels, tallies);
         }
         for (Tally& tally : std::span(tallies).subspan(first)) {
             const Index voxels = tally.voxels;
@@ -88,11 +91,7 @@ public:
     }
 
 private:
-    /// Who has a labelled voxel so far.
-    struct Holder {
-        float claim;
-        std::uint32_t tally : 31, shared : 1;
-    };
+    static constexpr std::uint32_t shared_bit = 1U << 31;
 
     Vec3 reach_um() const { return params_.convolve ? blur_.reach_um() : Vec3{}; }
 
@@ -125,56 +124,68 @@ private:
         map_voxels(out, [threshold](auto response) { return response - threshold; }, out);
     }
 
-    /// Lets the object of the last tally take the voxels to which it has the best claim.
-    void contest(View<const float> claim, const Index3& origin, View<Label> labels,
-                 View<Holder> holders, std::vector<Tally>& tallies) const {
+    /// Lets the object of the last tally take the voxels to which it has the best claim. They start
+    /// at `origin` in the image and at `corner` in `labels`.
+    void contest(View<const float> claim, const Index3& origin, const Index3& corner,
+                 View<Label> labels, std::vector<Tally>& tallies) {
+        using namespace simd;
         const auto own = static_cast<std::uint32_t>(tallies.size() - 1);
         Tally tally = tallies[own];
         const Object& object = raster_.objects()[tally.object];
         const Index width = claim.shape().x;
-        for (Index z = 0; z < claim.shape().z; ++z) {
-            for (Index y = 0; y < claim.shape().y; ++y) {
-                const float* strength = claim.row(z, y).data();
-                Label* label = labels.row(z, y).data();
-                Holder* holder = holders.row(z, y).data();
-                for (Index start = 0; start < width; start += simd::lanes) {
-                    unsigned inside =
-                        simd::lane_bits(simd::load(strength + start, width - start) > 0.0f);
-                    for (; inside != 0; inside &= inside - 1) {
-                        const Index x = start + std::countr_zero(inside);
-                        ++tally.voxels;
-                        tally.index_sum = tally.index_sum + origin + Index3{z, y, x};
-                        const bool taken = label[x] != 0;
-                        tally.shared += taken;
-                        if (taken && !yields(holder[x], tallies, object, strength[x])) continue;
-                        ++tally.visible;
-                        label[x] = object.id;
-                        holder[x] = {strength[x], own, taken};
-                    }
+        for_each_voxel({{}, {claim.shape().z, claim.shape().y, 1}}, [&](const Index3& row) {
+            Label* label = &labels[corner + row];
+            std::uint32_t* holder = &holders_[corner + row];
+            float* held = &held_claims_[corner + row];
+            for (Index x = 0; x < width; x += lanes) {
+                const Index left = width - x;
+                const Floats strength = load(&claim[row] + x, left);
+                const unsigned inside = lane_bits(strength > 0.0f);
+                if (inside == 0) continue;
+                const Words old = load(label + x, left);
+                const Mask free = (strength > 0.0f) & (old == 0U);
+                store(label + x, select(free, splat(object.id), old), left);
+                store(holder + x, select(free, splat(own), load(holder + x, left)), left);
+                store(held + x, select(free, strength, load(held + x, left)), left);
+                const Index count = std::popcount(inside);
+                tally.voxels += count;
+                tally.visible += count;
+                tally.index_sum = tally.index_sum + (origin + row + Index3{0, 0, x}) * count +
+                                  Index3{0, 0, sum_of_places(inside)};
+                for (unsigned taken = inside & ~lane_bits(free); taken != 0; taken &= taken - 1) {
+                    const Index at = x + std::countr_zero(taken);
+                    const float mine = (&claim[row])[at];
+                    Tally& other = tallies[holder[at] & ~shared_bit];
+                    const double theirs = raster_.objects()[other.object].priority;
+                    const bool wins =
+                        object.priority != theirs ? object.priority > theirs : mine > held[at];
+                    ++tally.shared;
+                    other.shared += holder[at] < shared_bit;
+                    --(wins ? other : tally).visible;
+                    holder[at] = (wins ? own : holder[at]) | shared_bit;
+                    if (!wins) continue;
+                    label[at] = object.id;
+                    held[at] = mine;
                 }
             }
-        }
+        });
         tallies[own] = tally;
     }
 
-    /// Whether the holder gives its voxel up to `object`; either way, its tally is brought up to
-    /// date.
-    bool yields(Holder& holder, std::vector<Tally>& tallies, const Object& object,
-                float claim) const {
-        Tally& tally = tallies[holder.tally];
-        tally.shared += holder.shared == 0;
-        holder.shared = 1;
-        const double held = raster_.objects()[tally.object].priority;
-        const bool loses = object.priority != held ? object.priority > held : claim > holder.claim;
-        tally.visible -= loses;
-        return loses;
+    /// The sum of the numbers of the bits that are set, of the low 16.
+    static Index sum_of_places(unsigned bits) {
+        return std::popcount(bits & 0xaaaaU) + 2 * std::popcount(bits & 0xccccU) +
+               4 * std::popcount(bits & 0xf0f0U) + 8 * std::popcount(bits & 0xff00U);
     }
 
     const Raster& raster_;
     const Blur& blur_;
     const LabelParams& params_;
     Lattice pixels_;
-    Volume<Holder> holders_;  // Valid only where a voxel has a label.
+    // For each voxel that has a label so far: its holder's place among the tallies, with
+    // `shared_bit` once a second mask has reached it, and the strength of that holder's claim.
+    Volume<std::uint32_t> holders_;
+    Volume<float> held_claims_;
 };
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA

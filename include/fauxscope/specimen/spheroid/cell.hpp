@@ -129,9 +129,10 @@ private:
                                pressed = nucleus_.walls.press(batch.offsets(i), free);
             simd::store(&inside_um[i], pressed);
             // Light that fades out by itself must also end where a wall cuts the nucleus off.
-            if (variant.fades())
-                simd::store(&level[i], simd::load(&level[i]) *
-                                           smooth_edge(1.0f + simd::max(pressed, pressed - free)));
+            // It is half at the wall, as at a blurred edge, and stays where no wall is near.
+            if (!variant.fades()) return;
+            const simd::Floats left = (smooth_edge(pressed) + 0.02f) / (smooth_edge(free) + 0.02f);
+            simd::store(&level[i], simd::load(&level[i]) * left);
         });
     }
 

@@ -46,4 +46,10 @@ TEST_CASE("Perlin noise is 0 on its lattice, continuous across it and unrelated 
     CHECK(std::isfinite(at(1e30, -1e30)));
 }
 
+TEST_CASE("octaves that are finer than the samples are left out") {
+    const FractalNoise two(Stream(Seed{1}, "a"), 8, 2, 1), four(Stream(Seed{1}, "a"), 8, 4, 1);
+    CHECK(four.resolved_at(3)(5.5, 7.25) == doctest::Approx(two(5.5, 7.25) / std::numbers::sqrt2));
+    CHECK(four.resolved_at(9)(5.5, 7.25) == 0);
+}
+
 }  // namespace fauxscope::noise_test

@@ -25,7 +25,9 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 class Sheet {
 public:
     Sheet(const Lattice& lattice, const Box& box, const Vec2& origin)
-        : step_{lattice.step_um.y, lattice.step_um.x}, shape_{1, box.shape().y, box.shape().x} {
+        : step_{lattice.step_um.y, lattice.step_um.x},
+          per_step_{1 / step_.y, 1 / step_.x},
+          shape_{1, box.shape().y, box.shape().x} {
         // Counting from the lattice point by the origin keeps floats precise far out in an image.
         const Index3 anchor = lattice.points_in({origin.in_space(), origin.in_space()}).begin;
         const Vec3 rest = lattice.position_um(anchor) - origin.in_space();
@@ -44,20 +46,20 @@ public:
     }
 
     /// Zeros for each point, in rows long enough to take a whole vector at any column.
-    Volume<float> blank(float value = 0) const {
-        return Volume<float>(shape_ + Index3{0, 0, simd::lanes}, value);
-    }
+    Volume<float> blank() const { return Volume<float>(shape_ + Index3{0, 0, simd::lanes}); }
 
     /// How far each point lies inside `contour`, from -`reach` to `reach`, laid out as `blank`.
     Volume<float> depth_in(const Contour& contour, double reach) const {
         const auto most = static_cast<float>(reach * reach);
-        Volume<float> depth = blank(most);
+        Volume<float> depth = blank();  // At first, how far the squared distance is below `most`.
         for_each_edge(contour, [&](const Vec2& a, const Vec2& b) {
-            near_segment(a, b, reach, depth,
-                         [](auto old, auto square, auto) { return simd::min(old, square); });
+            near_segment(a, b, reach, depth, [most](auto old, auto square, auto) {
+                return simd::max(old, most - square);
+            });
         });
         map_row(
-            depth.values(), [](auto square) { return -simd::sqrt(square); }, depth.values().data());
+            depth.values(), [most](auto gain) { return -simd::sqrt(most - gain); },
+            depth.values().data());
         for_each_edge(contour, [&](const Vec2& a, const Vec2& b) { flip_past(a, b, depth); });
         return depth;
     }
@@ -84,9 +86,11 @@ public:
 
 private:
     /// The first row or column at or past a position, kept within the box.
-    Index row_at(double y) const { return index_at((y - rest_.y) / step_.y, first_.y, shape_.y); }
+    Index row_at(double y) const {
+        return index_at((y - rest_.y) * per_step_.y, first_.y, shape_.y);
+    }
     Index column_at(double x) const {
-        return index_at((x - rest_.x) / step_.x, first_.x, shape_.x);
+        return index_at((x - rest_.x) * per_step_.x, first_.x, shape_.x);
     }
     static Index index_at(double steps, Index first, Index size) {
         return static_cast<Index>(
@@ -101,6 +105,7 @@ private:
         reach *= 1.01;  // Rounding must not decide whether a point is visited.
         const Index top = row_at(std::min(a.y, b.y) - reach);
         const Index bottom = row_at(std::max(a.y, b.y) + reach);
+        if (top == bottom) return;
         const Index left = column_at(std::min(a.x, b.x) - reach);
         const Index right = column_at(std::max(a.x, b.x) + reach);
         const Vec2 edge = b - a, scaled = edge * (1 / (dot(edge, edge) + 1e-12));
@@ -131,8 +136,8 @@ private:
     void flip_past(const Vec2& a, const Vec2& b, View<float> plane) const {
         const Index end = row_at(std::max(a.y, b.y));
         for (Index row = row_at(std::min(a.y, b.y)); row < end; ++row) {
-            const auto crossing =
-                static_cast<float>(a.x + (b.x - a.x) * ((y(row) - a.y) / (b.y - a.y)));
+            const auto crossing = static_cast<float>(
+                a.x + (b.x - a.x) * std::clamp((y(row) - a.y) / (b.y - a.y), 0.0, 1.0));
             float* values = plane.row(0, row).data();
             for (Index column = 0; column < shape_.x; column += simd::lanes) {
                 const simd::Floats old = simd::load(values + column);
@@ -141,7 +146,7 @@ private:
         }
     }
 
-    Vec2 step_, rest_;
+    Vec2 step_, per_step_, rest_;
     Index3 shape_, first_;
 };
 

@@ -96,7 +96,6 @@ private:
 struct PrincipalComponent {
     std::vector<double> direction;  ///< Of length 1, or 0 if no variance is left.
     std::vector<double> scores;     ///< How far each row lies along it from the mean.
-    double spread = 0;              ///< The root of the scores' mean square.
 };
 
 /// The `count` directions of greatest variance, by power iteration. There is at least one row, and
@@ -129,7 +128,7 @@ FAUXSCOPE_LAZY std::vector<PrincipalComponent> principal_components(
             for (std::size_t i = 0; i < rows.size(); ++i)
                 component.scores[i] = inner(rows[i], component.direction);
         }
-        component.spread = std::sqrt(inner(component.scores, component.scores) / std::ssize(rows));
+
         for (std::size_t i = 0; i < rows.size(); ++i)
             add(rows[i], component.direction, -component.scores[i]);
     }

@@ -75,7 +75,16 @@ public:
         }
         return sum;
     }
-    /// The same bits as a lane of the above.
+    /// Without the octaves that samples `step` apart would turn into noise.
+    FractalNoise resolved_at(double step) const {
+        FractalNoise kept = *this;
+        const auto too_fine = [&](const Octave& o) {
+            return (o.cos * o.cos + o.sin * o.sin) * step * step > 1;
+        };
+        while (kept.count_ > 0 && too_fine(octaves_[kept.count_ - 1])) --kept.count_;
+        return kept;
+    }
+    /// The same bits as a lane of a vector of positions.
     float operator()(double y, double x) const {
         return (*this)(simd::splat(static_cast<float>(y)), simd::splat(static_cast<float>(x)))[0];
     }

@@ -9,52 +9,60 @@
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
-/// The medium's glow and the lamp's shading. It comes last in a frame, since it dims all before it.
+/// The glow of the medium, in every dye.
 class SlideGlow : public Body {
 public:
     SlideGlow(const CellBackgroundParams& params, const Bounds& image, const Stream& stream)
         : params_(params), mottle_(stream.named("mottle"), 1.5 * params.mottle_um, 3, 0.6) {
-        Rng rng(stream);
         const Vec2 half{(image.high.y - image.low.y) / 2, (image.high.x - image.low.x) / 2};
         centre_ = Vec2{image.low.y, image.low.x} + half;
         per_corner_ = 1 / length(half);
-        lamp_ = point_in_disc(rng) * 0.25;
-        slope_ = heading(rng.uniform()) * (params.slope * std::numbers::sqrt2 / 2);
+        slope_ = heading(Rng(stream).uniform()) * (params.slope * std::numbers::sqrt2 / 2);
     }
 
     Bounds bounds_um() const override { return {{0, -1e12, -1e12}, {0, 1e12, 1e12}}; }
     void inside(const Patch&, Index, View<float> depth_um) const override { depth_um.fill(0); }
 
+    /// The glow is smooth, so it is computed on every few rows of the lattice and interpolated.
     void deposit(const Patch& patch, std::span<const View<float>> dyes) const override {
-        using simd::Floats;
-        const auto f = [](double value) { return static_cast<float>(value); };
         const Sheet sheet(patch.lattice, patch.box, centre_);
-        const float mottle = f(params_.mottle), shading = f(params_.shading);
-        const float level = f(params_.level), falloff = f(params_.falloff);
-        for (Index row = 0; row < sheet.shape().y; ++row) {
-            const Floats y = simd::splat(f(sheet.y(row))), v = y * f(per_corner_);
-            for (Index column = 0; column < sheet.shape().x; column += simd::lanes) {
-                const Floats x = sheet.x(column), u = x * f(per_corner_);
-                const Floats off_y = v - f(lamp_.y), off_x = u - f(lamp_.x);
-                const Floats square = off_y * off_y + off_x * off_x;
-                const Floats light = simd::max(1.0f - shading * square, Floats{});
-                const Floats glow =
-                    simd::max(1.0f + v * f(slope_.y) + u * f(slope_.x) +
-                                  (1.0f / 3 - square) * falloff + mottle_(y, x) * mottle,
-                              Floats{});
-                const Index left = sheet.shape().x - column;
-                for (std::size_t dye = 0; dye < dyes.size(); ++dye) {
-                    float* at = &dyes[dye](0, row, column);
-                    simd::store(at, (simd::load(at, left) + glow * level) * light, left);
-                }
+        const auto stride =
+            static_cast<Index>(std::clamp(params_.mottle_um / 16 / sheet.step(), 1.0, 16.0));
+        std::vector<float> above(sheet.shape().x), below(above.size());
+        Index row = floor_div(patch.box.begin.y, stride) * stride - patch.box.begin.y;
+        compute_row(sheet, row, below);
+        for (; row < sheet.shape().y; row += stride) {
+            above.swap(below);
+            compute_row(sheet, row + stride, below);
+            for (Index k = std::max<Index>(-row, 0); k < std::min(stride, sheet.shape().y - row);
+                 ++k) {
+                const float share = static_cast<float>(k) / static_cast<float>(stride);
+                for (const View<float>& dye : dyes)
+                    map_row(
+                        dye.row(0, row + k),
+                        [share](auto old, auto a, auto b) { return old + (a + (b - a) * share); },
+                        &dye(0, row + k, 0), above.data(), below.data());
             }
         }
     }
 
 private:
+    void compute_row(const Sheet& sheet, Index row, std::vector<float>& glow) const {
+        const auto f = [](double value) { return static_cast<float>(value); };
+        const simd::Floats y = simd::splat(f(sheet.y(row))), v = y * f(per_corner_);
+        for (Index column = 0; column < std::ssize(glow); column += simd::lanes) {
+            const simd::Floats x = sheet.x(column), u = x * f(per_corner_);
+            const simd::Floats share = 1.0f + v * f(slope_.y) + u * f(slope_.x) +
+                                       (1.0f / 3 - v * v - u * u) * f(params_.falloff) +
+                                       mottle_(y, x) * f(params_.mottle);
+            simd::store(&glow[column], simd::max(share, simd::Floats{}) * f(params_.level),
+                        std::ssize(glow) - column);
+        }
+    }
+
     CellBackgroundParams params_;
     FractalNoise mottle_;
-    Vec2 centre_, lamp_, slope_;
+    Vec2 centre_, slope_;
     double per_corner_;
 };
 

@@ -50,17 +50,23 @@ FAUXSCOPE_LAZY std::vector<CellDraft> arrange_cells(const CellsRecipe& recipe, C
     CellPlacer placer(recipe.placement, recipe.image, diameter_um, wanted,
                       stream.named("placement"));
     std::vector<CellDraft> cells = placer.place(source, executor);
-    if (placer.shown() < wanted)
-        notes.push_back(concat("Only ", placer.shown(), " of the ", wanted,
-                               " cells that placement.",
-                               recipe.placement.count >= 0 ? "count" : "confluence",
-                               " asks for fit. Lower it, enlarge image.shape, or set ",
-                               "placement.contact to overlapping or overlaying."));
     const Contact contact = recipe.placement.contact;
     if (contact == Contact::touching || contact == Contact::mixed)
         press_together(cells, placer.window(), diameter_um);
     if (contact == Contact::confluent)
         spread_into_layer(cells, placer.window(), diameter_um, stream.named("layer"));
+    const Index shown = std::count_if(cells.begin(), cells.end(),
+                                      [&](const CellDraft& cell) { return placer.shows(cell); });
+    const bool counted = recipe.placement.count >= 0;
+    if (placer.jammed())
+        notes.push_back(concat("Only ", shown, " of the ", wanted, " cells that placement.",
+                               counted ? "count" : "confluence",
+                               " asks for fit. Lower it, enlarge image.shape, or set ",
+                               "placement.contact to overlaying."));
+    else if (counted && shown != wanted)
+        notes.push_back(
+            concat("The image shows ", shown, " cells, not the ", wanted,
+                   " of placement.count: some crossed its border as they were pressed together."));
     return cells;
 }
 
@@ -98,8 +104,8 @@ FAUXSCOPE_LAZY Scene cells_scene(const CellsRecipe& recipe, CellSource& source,
 
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
-inline Scene make_scene(const CellsRecipe& recipe, const Stream& stream,
-                        const Executor& executor = {}) {
+FAUXSCOPE_LAZY Scene make_scene(const CellsRecipe& recipe, const Stream& stream,
+                                const Executor& executor = {}) {
     executor.report("placing cells", 0);
     if (recipe.learned) {
         detail::LearnedCells source(recipe, Rng(stream.named("image")).uniform());

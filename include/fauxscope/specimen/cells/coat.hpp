@@ -80,14 +80,17 @@ private:
         const float level = f(coat.level), fill = f(coat.fill), mound = f(coat.mound);
         const float hollow = f(coat.hollow), contrast = f(coat.contrast);
         const float patchiness = f(coat.patchiness);
+        const FractalNoise grain = coat.grain.resolved_at(sheet.step());
+        const FractalNoise patches = coat.patches.resolved_at(sheet.step());
         const Index width = sheet.shape().x;
+        const float middle = f(coat.mound_at.x);
         for (Index row = 0; row < sheet.shape().y; ++row) {
             const float y = f(sheet.y(row) - coat.mound_at.y);
             for (Index column = 0; column < width; column += simd::lanes) {
                 const Floats depth = simd::load(&depths(0, row, column));
                 const Floats cover = smooth_edge(depth * (1.3f * per_step));
                 if (!simd::any(cover > 0.0f)) continue;
-                const Floats x = sheet.x(column) - f(coat.mound_at.x);
+                const Floats x = sheet.x(column) - middle;
                 const Floats along = x * cos + y * sin, across = y * cos - x * sin;
                 const Floats u = along * per_length, v = across * per_width;
                 const Floats thickness =
@@ -95,12 +98,12 @@ private:
                     (1.0f + mound * fading(u * u + v * v)) *
                     (1.0f - hollow * smooth_edge(simd::load(&nucleus(0, row, column)) *
                                                  (0.5f * per_step)));
-                const Floats texture = lifted(coat.grain(across, along * squeeze) * contrast);
+                const Floats texture = lifted(grain(across, along * squeeze) * contrast);
                 Floats density =
                     thickness * simd::max(fill + simd::load(&strokes(0, row, column)), Floats{});
                 if (const Floats near = fading(depth * per_rim) * rim;
                     simd::any(near * cover > 0.0f))
-                    density += near * lifted(coat.patches(across, along) * patchiness);
+                    density += near * lifted(patches(across, along) * patchiness);
                 float* at = &dye(0, row, column);
                 simd::store(at, simd::load(at, width - column) + density * texture * cover * level,
                             width - column);

@@ -185,18 +185,6 @@ FAUXSCOPE_LAZY void keep_sound_donors(std::vector<DonorCut>& donors,
     surveys = std::move(used);
 }
 
-/// Sets `key` to the median of `values`, and lets it range as widely as they do.
-FAUXSCOPE_LAZY void learn_range(const Settings& settings, std::string_view key,
-                                std::vector<double> values) {
-    const Interval allowed = settings.find(key).field.range;
-    for (double& value : values) value = std::clamp(value, allowed.low, allowed.high);
-    // Values between the ends are drawn evenly, so an outlier must not be an end.
-    const double trim = values.size() > 4 ? 0.15 : 0;
-    const Interval range{quantile(values, trim), quantile(values, 1 - trim)};
-    settings.set(key, median(values));
-    if (range.low < range.high) settings.set_range(key, range);
-}
-
 /// `unit` is a typical cell's brightness in counts, without its haze.
 FAUXSCOPE_LAZY void learn_cell_light(CellsRecipe& recipe, const std::vector<CellSurvey>& surveys,
                                      Index width, double unit) {
@@ -230,7 +218,7 @@ FAUXSCOPE_LAZY void learn_cell_light(CellsRecipe& recipe, const std::vector<Cell
     const CameraParams camera = recipe.camera;
     learn("camera.read_noise_e",
           [&](auto& s) { return camera_for(s, s.glows[width].level, camera).read_noise_e; });
-    recipe.background.shading = 0;  // The donors have theirs already.
+    recipe.microscope.vignetting = 0;  // The donors have theirs already.
     learn("background.debris_per_mm2", [](auto& s) {
         return 1e6 * std::ssize(s.speck_radii) / (s.image.size() * s.pixel_um.product());
     });

@@ -185,7 +185,8 @@ struct CellPlacementParams {
         visit(&P::jaccard, Field{"jaccard",
                                  "",
                                  {0, 0.9},
-                                 "Greatest Jaccard index of two cells that meet; 0 takes 0.12 for "
+                                 "Greatest Jaccard index of a cell with those that it meets, "
+                                 "summed; 0 takes 0.12 for "
                                  "overlapping, 0.35 for overlaying and 0.06 for mixed. Touching "
                                  "and mixed cells are then pressed apart."});
         visit(
@@ -219,7 +220,7 @@ struct CellBackgroundParams {
     double mottle_um = 60;
     double slope = 0.1;
     double falloff = 0;
-    double shading = 0.12;
+
     double debris_per_mm2 = 60;
     double debris_um = 1.2;
     double debris_level = 0.35;
@@ -244,8 +245,7 @@ struct CellBackgroundParams {
                     "",
                     {-2, 2},
                     "Drop of the glow from the middle to the corners, as a share of its level."});
-        visit(&P::shading,
-              Field{"shading", "", {0, 1}, "Share of all light that is lost in the corners."});
+
         visit(&P::debris_per_mm2, Field{"debris_per_mm2",
                                         "1/mm²",
                                         {0, 1e5},

@@ -49,10 +49,14 @@ public:
     }
 
     /// The Jaccard index with `other`, which lies `rows` further down and `shift` to the right.
-    double jaccard(const CellFootprint& other, Index rows, double shift) const {
+    /// Counting stops once it is past `enough`.
+    double jaccard(const CellFootprint& other, Index rows, double shift, double enough = 1) const {
+        if (runs_.empty() || other.runs_.empty()) return 0;
+        const double most = (length_ + other.length_) * enough / (1 + enough) * (1 + 1e-9);
         double shared = 0;
-        for (auto a = runs_.begin(), b = other.runs_.begin();
-             a != runs_.end() && b != other.runs_.end();) {
+        for (auto a = first_from(other.runs_[0].row + rows),
+                  b = other.first_from(runs_[0].row - rows);
+             a != runs_.end() && b != other.runs_.end() && shared <= most;) {
             const Index ahead = b->row + rows - a->row;
             if (ahead == 0)
                 shared += std::max(
@@ -71,6 +75,11 @@ private:
         double from, to;
     };
 
+    std::vector<Run>::const_iterator first_from(Index row) const {
+        return std::partition_point(runs_.begin(), runs_.end(),
+                                    [row](const Run& run) { return run.row < row; });
+    }
+
     std::vector<Run> runs_;
     double length_ = 0;
     Bounds bounds_;
@@ -86,7 +95,8 @@ FAUXSCOPE_LAZY double jaccard_limit(const CellPlacementParams& params) {
 }
 
 /// Wiesmann's placement: a cell starts at the centre of a cluster and moves in a random direction
-/// until its overlap with every other is within the limit. Cells also settle round the image.
+/// until its overlaps with the others add up to no more than the limit. Cells also settle round the
+/// image.
 class CellPlacer {
 public:
     /// `diameter_um` is a typical cell's, and `wanted` cells should show in the image.
@@ -112,13 +122,14 @@ public:
         return image.grown(Vec3{0, 0.5, 0.5} * diameter_um);
     }
     const Bounds& window() const { return window_; }
-    /// How many of the placed cells show in the image.
-    Index shown() const { return shown_; }
+
+    /// Whether `place` ran out of room.
+    bool jammed() const { return shown_ < wanted_; }
     bool shows(const CellDraft& cell) const { return reaches_image(cell.outline, cell.centre, 0); }
 
     /// Stops early if many cells in a row find no room.
     std::vector<CellDraft> place(CellSource& source, const Executor& executor) {
-        constexpr Index patience = 24;
+        constexpr Index patience = 16;
         for (Index number = 0, failures = 0, outside = 0;
              shown_ < wanted_ && failures < patience && outside < 50 * patience; ++number) {
             executor.throw_if_cancelled();
@@ -200,14 +211,17 @@ private:
         return {};
     }
 
-    double jaccard_with(Index other, const CellFootprint& footprint, const Vec2& at) const {
+    double jaccard_with(Index other, const CellFootprint& footprint, const Vec2& at,
+                        double enough) const {
         const Vec2 shift = cells_[other].centre - at;
         return footprint.jaccard(footprints_[other],
-                                 static_cast<Index>(std::round(shift.y / row_step_)), shift.x);
+                                 static_cast<Index>(std::round(shift.y / row_step_)), shift.x,
+                                 enough);
     }
     bool is_free(const CellFootprint& footprint, const Vec2& at, double limit) const {
         return !index_.any_meeting(footprint.bounds(at), [&](Index other) {
-            return jaccard_with(other, footprint, at) > limit;
+            limit -= jaccard_with(other, footprint, at, limit);
+            return limit < 0;
         });
     }
 
@@ -229,7 +243,7 @@ private:
         const Bounds bounds = footprint.bounds(cell.centre);
         if (params_.contact == Contact::overlapping || params_.contact == Contact::overlaying)
             for (const Index other : index_.meeting(bounds))
-                if (jaccard_with(other, footprint, cell.centre) > jaccard_limit(params_) / 2)
+                if (jaccard_with(other, footprint, cell.centre, 1) > jaccard_limit(params_) / 2)
                     cell.level = std::max(cell.level, std::min<Index>(cells_[other].level + 1, 2));
         shown_ += shows(cell);
         index_.add(bounds);

@@ -23,6 +23,7 @@ struct CellsRecipe : Recipe {
     CellsRecipe() {
         image.voxel_um = {1, 0.65, 0.65};
         objective.na = 0.45;
+        microscope.vignetting = 0.12;
         channels[0].photons_per_s = 7000;
         psfs[0].sigma_um = {0, 0.42, 0.42};
         haze = {.share = 0.13, .lateral_um = 7};

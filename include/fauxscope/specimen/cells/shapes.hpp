@@ -20,10 +20,11 @@ FAUXSCOPE_LAZY Contour unit_circle(Index points) {
     return circle;
 }
 
-/// A smooth random function round a ring of `points`, of harmonics `low` to `high` whose heights
+/// A smooth random function round a `unit_circle`, of harmonics `low` to `high` whose heights
 /// fall as 1 / harmonic. Its standard deviation is about 1.
-FAUXSCOPE_LAZY std::vector<double> ring_noise(Rng& rng, Index points, Index low, Index high) {
-    const Contour circle = unit_circle(points);
+FAUXSCOPE_LAZY std::vector<double> ring_noise(Rng& rng, const Contour& circle, Index low,
+                                              Index high) {
+    const Index points = std::ssize(circle);
     std::vector<double> values(points);
     double power = 0;
     for (Index k = low; k <= high; ++k) power += 0.25 / static_cast<double>(k * k);
@@ -68,23 +69,23 @@ FAUXSCOPE_LAZY void dent(Contour& outline, Rng& rng) {
 /// Its long axis is x.
 FAUXSCOPE_LAZY Contour nucleus_outline(const CellNucleiParams& params, CellState state, double size,
                                        Rng& rng) {
-    constexpr Index points = 40;
     const double diameter = params.diameter_um * size;
-    Contour outline = unit_circle(points);
+    const Contour circle = unit_circle(40);
+    Contour outline = circle;
     if (state == CellState::mitotic) {  // A metaphase plate from the side, or a rosette.
         const bool plate = rng.chance(0.6);
-        swell(outline, ring_noise(rng, points, 4, 13), plate ? 0.07 : 0.09);
+        swell(outline, ring_noise(rng, circle, 4, 13), plate ? 0.07 : 0.09);
         return posed_outline(outline, plate ? rng.uniform(2, 3) : 1.15, 0,
                              diameter * (plate ? 0.66 : 0.78));
     }
     if (state == CellState::apoptotic) {
-        swell(outline, ring_noise(rng, points, 2, 7), rng.uniform(0.04, 0.2));
+        swell(outline, ring_noise(rng, circle, 2, 7), rng.uniform(0.04, 0.2));
         return posed_outline(outline, 1.15, 0, diameter * rng.uniform(0.5, 0.8));
     }
     const bool lobed = rng.chance(params.lobed);
     const double irregularity = params.irregularity * spread_factor(rng, 0.35) * (lobed ? 1.6 : 1);
-    swell(outline, ring_noise(rng, points, 3, 4), irregularity * 0.75);
-    swell(outline, ring_noise(rng, points, 5, 9), irregularity * 0.25);
+    swell(outline, ring_noise(rng, circle, 3, 4), irregularity * 0.75);
+    swell(outline, ring_noise(rng, circle, 5, 9), irregularity * 0.25);
     for (Index dents = lobed ? 1 + rng.below(3) : 0; dents > 0; --dents) dent(outline, rng);
     const double ratio = lobed ? std::sqrt(drawn_elongation(rng, params.elongation))
                                : drawn_elongation(rng, params.elongation);
@@ -146,15 +147,16 @@ FAUXSCOPE_LAZY Contour tented_outline(Index tips, const CytoplasmParams& params,
 FAUXSCOPE_LAZY Contour body_outline(const CytoplasmParams& params, CellState state, double size,
                                     Rng& rng) {
     const bool rounded_up = state != CellState::interphase;
-    const Index points = params.ruffles > 0 || params.protrusions > 0 ? 96 : 48;
+    const Index points = params.protrusions > 0 ? 96 : 56;
     const Index tips =
         rounded_up ? 0 : static_cast<Index>(params.protrusions * rng.uniform(0.5, 1.5) + 0.5);
-    Contour outline = tips > 0 ? tented_outline(tips, params, points, rng) : unit_circle(points);
+    const Contour circle = unit_circle(points);
+    Contour outline = tips > 0 ? tented_outline(tips, params, points, rng) : circle;
     const double irregularity = std::min(params.irregularity, rounded_up ? 0.03 : 1);
-    swell(outline, ring_noise(rng, points, 2, 6), irregularity * (tips > 0 ? 0.5 : 1));
+    swell(outline, ring_noise(rng, circle, 2, 6), irregularity * (tips > 0 ? 0.5 : 1));
     if (params.ruffles > 0 && state != CellState::mitotic) {
-        std::vector<double> frill = ring_noise(rng, points, 8, 24);
-        const std::vector<double> activity = ring_noise(rng, points, 1, 4);
+        std::vector<double> frill = ring_noise(rng, circle, 8, points / 4);
+        const std::vector<double> activity = ring_noise(rng, circle, 1, 4);
         for (Index i = 0; i < points; ++i) {
             const double spike = rng.chance(0.035) ? rng.uniform(1, 4) : 0;
             // An edge under tension is smooth.

@@ -179,9 +179,9 @@ private:
             .mound_at = nucleus_.centre * (1 - ball) + point_in_disc(rng) * (0.25 * r * (1 - ball)),
             .mound_radii = (body_.radii * 0.5 + Vec2{r, r} * 0.45) * (1 + 0.15 * ball),
             .axis = body_.axis,
-            .grain = FractalNoise(stream, 0.6 * r, 4, 0.8),
+            .grain = FractalNoise(stream, 0.45 * r, 3, 0.9),
             .contrast = params_.texture,
-            .patches = FractalNoise(stream.named("patches"), 1.1 * r, 3, 0.75)};
+            .patches = FractalNoise(stream.named("patches"), 0.8 * r, 2, 0.75)};
     }
 
     /// `width` is a share of the radius.
@@ -221,7 +221,7 @@ private:
     void add_arcs(Coat& coat, Rng& rng) const {
         const Contour& outline = body_.outline;
         const Index points = std::ssize(outline);
-        const std::vector<double> tension = ring_noise(rng, points, 2, 6);
+        const std::vector<double> tension = ring_noise(rng, unit_circle(points), 2, 6);
         const auto inset = [&](Index i) {
             return outline[i % points] - outward_at(outline, i % points) * 0.6;
         };

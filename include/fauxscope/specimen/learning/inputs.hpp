@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include <fauxscope/core/settings.hpp>
+#include <fauxscope/math/statistics.hpp>
 #include <fauxscope/specimen/learning/options.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
@@ -36,4 +38,20 @@ FAUXSCOPE_LAZY Vec3 stated_voxel_um(const LabelledImage& input, const LearnOptio
 }
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA
+
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+/// Sets `key` to the median of `values`, and lets it range as widely as they do.
+FAUXSCOPE_LAZY void learn_range(const Settings& settings, std::string_view key,
+                                std::vector<double> values) {
+    const Interval allowed = settings.find(key).field.range;
+    for (double& value : values) value = std::clamp(value, allowed.low, allowed.high);
+    // Values between the ends are drawn evenly, so an outlier must not be an end.
+    const double trim = values.size() > 4 ? 0.15 : 0;
+    const Interval range{quantile(values, trim), quantile(values, 1 - trim)};
+    settings.set(key, median(values));
+    if (range.low < range.high) settings.set_range(key, range);
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
 FAUXSCOPE_EXACT_END

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -95,6 +96,23 @@ FAUXSCOPE_LAZY std::vector<NumberedPoint> numbered_points(std::span<const Vec3> 
     std::vector<NumberedPoint> numbered(points.size());
     for (Index i = 0; i < std::ssize(points); ++i) numbered[i] = {points[i], i};
     return numbered;
+}
+
+/// The point of the tree that is nearest to `p`, other than that numbered `except`. Of equals it
+/// is the lowest numbered, unless they lie at `p`. Its number is -1 if there is none.
+FAUXSCOPE_LAZY NumberedPoint nearest_point(const BoxTree<NumberedPoint>& tree, const Vec3& p,
+                                           Index except = -1) {
+    NumberedPoint nearest{{}, -1};
+    double best = std::numeric_limits<double>::infinity(), limit = best;
+    const auto gap = [&](const Bounds& box) { return squared_gap(p, box); };
+    tree.search(limit, gap, [&](const NumberedPoint& point) {
+        const double distance = gap(point.bounds());
+        if (point.number == except || distance > best) return;
+        if (distance < best || point.number < nearest.number) nearest = point;
+        best = distance;
+        limit = best * (1 + 0x1p-40);
+    });
+    return nearest;
 }
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA

@@ -17,7 +17,7 @@ public:
     static constexpr int terms = 11;
 
     /// `alpha` lies between 0 and 2.
-    explicit FractionalNoise(double alpha = 1) {
+    FAUXSCOPE_COLD explicit FractionalNoise(double alpha = 1) {
         if (std::abs(alpha - 1) < 1e-6) alpha = 1 - 1e-6;
         constexpr double ratio = 6;
         const double order = alpha < 1 ? 0 : 1;

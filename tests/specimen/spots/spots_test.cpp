@@ -142,6 +142,17 @@ TEST_CASE("with no spots and no noise, every preset gives back its background") 
     }
 }
 
+TEST_CASE("spots that a background's own noise hides get a note") {
+    SpotsRecipe recipe = plain_spots({1, 32, 32}, 5, 1);
+    Volume<float> grain({1, 32, 32});
+    fill_normal(Stream(Seed{1}, "grain"), 0, grain.values());
+    recipe.background.file = Asset::of(Image<float>(grain));
+    for (const double amplitude : {1.5, 2.5}) {
+        recipe.noise.amplitude = amplitude;
+        CHECK(prepare(recipe, Seed{1}).scene().notes.empty() == (amplitude > 2));
+    }
+}
+
 TEST_CASE("backgrounds and masks that do not fit are refused with both shapes") {
     const auto refused = [](const SpotsRecipe& recipe, const char* message) {
         CHECK_THROWS_WITH_AS(prepare(recipe, Seed{1}), doctest::Contains(message), InputError);

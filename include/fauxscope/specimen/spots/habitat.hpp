@@ -65,7 +65,7 @@ FAUXSCOPE_LAZY Vec3 typical_spot_sigma_um(const SpotsRecipe& recipe) {
 }
 
 /// Room for free spots. An open border gets a margin of up to the image's own size.
-FAUXSCOPE_LAZY Habitat open_habitat(const SpotsRecipe& recipe) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Habitat open_habitat(const SpotsRecipe& recipe) {
     const ImageParams& image = recipe.image;
     Habitat habitat{image.lattice(), {{}, image.shape}, image.shape.z == 1};
     if (recipe.spots.border == SpotBorder::closed) return habitat;
@@ -98,7 +98,7 @@ FAUXSCOPE_LAZY void survey(Habitat& habitat, bool centred) {
 }
 
 /// Spots keep to the user's mask, which ends at the image's border.
-FAUXSCOPE_LAZY Habitat masked_habitat(const SpotsRecipe& recipe) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Habitat masked_habitat(const SpotsRecipe& recipe) {
     const Image<float>& mask = recipe.background.mask.image();
     const std::string name = asset_name(recipe.background.mask, "background.mask");
     const Index3& shape = recipe.image.shape;

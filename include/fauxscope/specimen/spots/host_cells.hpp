@@ -107,8 +107,8 @@ private:
 };
 
 /// The objects of one frame; none if `host` is null.
-FAUXSCOPE_LAZY std::vector<Object> host_objects(const std::shared_ptr<const HostCells>& host,
-                                                const Vec3& stage_um, Index frame) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD std::vector<Object> host_objects(
+    const std::shared_ptr<const HostCells>& host, const Vec3& stage_um, Index frame) {
     std::vector<Object> objects;
     if (!host) return objects;
     objects.push_back({.body = std::make_shared<HostBody<>>(host, stage_um, 0)});
@@ -123,7 +123,7 @@ FAUXSCOPE_LAZY std::vector<Object> host_objects(const std::shared_ptr<const Host
 }
 
 /// The recipe of the cells, whose cytoplasm takes the spots' channel.
-FAUXSCOPE_LAZY CellsRecipe host_recipe(const SpotsRecipe& recipe) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD CellsRecipe host_recipe(const SpotsRecipe& recipe) {
     if (!recipe.cells.cytoplasm.drawn)
         throw ParameterError(
             "cells.cytoplasm.drawn is false, but spots need whole cells. Set it to true, or "
@@ -141,8 +141,8 @@ FAUXSCOPE_LAZY CellsRecipe host_recipe(const SpotsRecipe& recipe) {
     return cells;
 }
 
-FAUXSCOPE_LAZY Volume<Label> host_labels(const Raster& raster, const Lattice& pixels,
-                                         const Box& box, Index layer) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Volume<Label> host_labels(const Raster& raster, const Lattice& pixels,
+                                                        const Box& box, Index layer) {
     const Blur sharp({{Psf{}}}, {pixels}, {}, {1, 1, 1});
     const LabelParams params;
     Labeller labeller(raster, sharp, params);
@@ -155,15 +155,16 @@ FAUXSCOPE_LAZY Volume<Label> host_labels(const Raster& raster, const Lattice& pi
 
 /// A view of a few cells' width can fall between them, so it moves on, as a microscopist would,
 /// until it shows some nucleus and most of the confluence that was asked for.
-FAUXSCOPE_LAZY Scene find_host_cells(const CellsRecipe& recipe, const Stream& stream,
-                                     const Executor& executor) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Scene find_host_cells(const CellsRecipe& recipe, const Stream& stream,
+                                                    const Executor& executor) {
     const Bounds view = recipe.image.bounds_um();
     const Vec3 size = view.high - view.low;
     const bool narrow = std::min(size.y, size.x) < 3 * recipe.cytoplasm.diameter_um;
     Scene best;
     double best_score = -1;
     for (Index attempt = 0; attempt < 24 && best_score < 2; ++attempt) {
-        Scene scene = make_scene(recipe, stream.at(attempt), executor);
+        ProceduralCells source(recipe);
+        Scene scene = cells_scene(recipe, source, stream.at(attempt), executor);
         if (!narrow || recipe.placement.count == 0) return scene;
         const Raster raster(scene.frame(0), view, 0);
         const auto covered = [&](Index layer) {
@@ -225,7 +226,7 @@ FAUXSCOPE_LAZY void raise_host_cells(const HostCellParams& params, const Volume<
 
 /// The pixels to paint: the habitat's, and as many more as the drift or the haze brings into view,
 /// up to two cells' width.
-FAUXSCOPE_LAZY Box host_box(const SpotsRecipe& recipe, const Box& habitat) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Box host_box(const SpotsRecipe& recipe, const Box& habitat) {
     const double span_s = (recipe.time.frames - 1) * recipe.time.interval_s;
     const double reach_um = length(recipe.drift.velocity_um_per_s) * span_s +
                             4 * std::sqrt(2 * recipe.drift.diffusion_um2_per_s * span_s) +
@@ -238,8 +239,9 @@ FAUXSCOPE_LAZY Box host_box(const SpotsRecipe& recipe, const Box& habitat) {
     return box;
 }
 
-FAUXSCOPE_LAZY void paint_host_dyes(const Scene& flat, const Raster& raster, double glow,
-                                    const Executor& executor, HostCells& host, Scene& scene) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD void paint_host_dyes(const Scene& flat, const Raster& raster,
+                                                   double glow, const Executor& executor,
+                                                   HostCells& host, Scene& scene) {
     const Lattice& grid = host.height_um.lattice;
     host.dyes.assign(flat.dyes.size() + 1, {grid, Volume<float>(host.box.shape())});
     std::vector<View<float>> views;
@@ -256,8 +258,9 @@ FAUXSCOPE_LAZY void paint_host_dyes(const Scene& flat, const Raster& raster, dou
                static_cast<float>(glow));
 }
 
-FAUXSCOPE_LAZY void house_spots(const std::shared_ptr<const HostCells>& host,
-                                const SpotsRecipe& recipe, const Stream& stream, Habitat& habitat) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD void house_spots(const std::shared_ptr<const HostCells>& host,
+                                               const SpotsRecipe& recipe, const Stream& stream,
+                                               Habitat& habitat) {
     if (recipe.spots.border == SpotBorder::open && recipe.drift.moves())
         habitat.box = habitat.box | host->box;
     const Box part = habitat.box.plane(0).from(host->box.begin);
@@ -286,10 +289,9 @@ FAUXSCOPE_LAZY void house_spots(const std::shared_ptr<const HostCells>& host,
 }
 
 /// Paints the cells, names their dyes and layers in `scene`, and keeps `habitat` to them.
-FAUXSCOPE_LAZY std::shared_ptr<const HostCells> add_host_cells(const SpotsRecipe& recipe,
-                                                               const Stream& stream,
-                                                               const Executor& executor,
-                                                               Habitat& habitat, Scene& scene) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD std::shared_ptr<const HostCells> add_host_cells(
+    const SpotsRecipe& recipe, const Stream& stream, const Executor& executor, Habitat& habitat,
+    Scene& scene) {
     const HostCellParams& params = recipe.cells;
     const Lattice pixels = recipe.image.lattice();
     const Box box = host_box(recipe, habitat.box);

@@ -41,7 +41,7 @@ inline Vec3 direction_of(const Vec3& v) {
 /// One state of motion, from one frame to the next. Its steps are exact at any interval.
 class MotionLaw {
 public:
-    MotionLaw(const MotionParams& params, double interval_s, bool flat)
+    FAUXSCOPE_COLD MotionLaw(const MotionParams& params, double interval_s, bool flat)
         : params_(params),
           interval_s_(interval_s),
           flat_(flat),

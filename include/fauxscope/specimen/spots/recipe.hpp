@@ -21,7 +21,7 @@ struct SpotsRecipe : Recipe {
     SpotBackgroundParams background{};
     HostCellParams cells{};
 
-    SpotsRecipe() {
+    FAUXSCOPE_COLD SpotsRecipe() {
         image.voxel_um = {0.3, 0.11, 0.11};
         time = {.frames = 50, .interval_s = 0.2};
         objective = {.na = 1.4, .immersion_index = 1.518};
@@ -48,7 +48,7 @@ struct SpotsRecipe : Recipe {
     }
 
     /// Its µm stand for pixels and its seconds for frames, on any background.
-    static SpotsRecipe paper() {
+    FAUXSCOPE_COLD static SpotsRecipe paper() {
         SpotsRecipe recipe;
         recipe.image = {.voxel_um = {1, 1, 1}, .calibrated = false};
         recipe.time = {.frames = 100, .interval_s = 1};
@@ -67,7 +67,7 @@ struct SpotsRecipe : Recipe {
         return recipe;
     }
 
-    static SpotsRecipe receptors() {
+    FAUXSCOPE_COLD static SpotsRecipe receptors() {
         SpotsRecipe recipe;
         recipe.image = {.shape = {1, 256, 256}, .voxel_um = {0.3, 0.16, 0.16}};
         recipe.time = {.frames = 200, .interval_s = 0.03};
@@ -95,7 +95,7 @@ struct SpotsRecipe : Recipe {
         return recipe;
     }
 
-    static SpotsRecipe microtubule_tips() {
+    FAUXSCOPE_COLD static SpotsRecipe microtubule_tips() {
         SpotsRecipe recipe;
         recipe.time.interval_s = 1;
         recipe.spots = {.count = 240,
@@ -118,7 +118,7 @@ struct SpotsRecipe : Recipe {
         return recipe;
     }
 
-    static SpotsRecipe viruses() {
+    FAUXSCOPE_COLD static SpotsRecipe viruses() {
         SpotsRecipe recipe;
         recipe.image = {.shape = {16, 256, 256}, .voxel_um = {0.4, 0.13, 0.13}};
         recipe.time = {.frames = 30, .interval_s = 0.5};
@@ -139,7 +139,7 @@ struct SpotsRecipe : Recipe {
         return recipe;
     }
 
-    static SpotsRecipe fish() {
+    FAUXSCOPE_COLD static SpotsRecipe fish() {
         SpotsRecipe recipe;
         recipe.image.shape.z = 25;
         recipe.time.frames = 1;

@@ -46,7 +46,7 @@ inline std::string asset_name(const Asset& asset, std::string_view key) {
 
 inline bool shows_spots(const ChannelParams& channel) { return lower_case(channel.dye) == "spots"; }
 
-FAUXSCOPE_LAZY std::shared_ptr<const Image<float>> spots_background(
+FAUXSCOPE_LAZY FAUXSCOPE_COLD std::shared_ptr<const Image<float>> spots_background(
     const SpotBackgroundParams& params) {
     const Image<float>& whole = params.file.image();
     const ImageInfo info = background_info(params.file, params.planes_are_frames);
@@ -60,7 +60,7 @@ FAUXSCOPE_LAZY std::shared_ptr<const Image<float>> spots_background(
 }
 
 /// The image takes the background's grid, and shows nothing but spots on it.
-FAUXSCOPE_LAZY void settle_on_background(SpotsRecipe& recipe) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD void settle_on_background(SpotsRecipe& recipe) {
     const ImageInfo info =
         background_info(recipe.background.file, recipe.background.planes_are_frames);
     const bool fits = (info.shape.z > 1) == (recipe.image.shape.z > 1);
@@ -80,7 +80,7 @@ FAUXSCOPE_LAZY void settle_on_background(SpotsRecipe& recipe) {
 }
 
 /// The mean of the background's first frame, or the even level if there is none.
-FAUXSCOPE_LAZY double poisson_level(const SpotsRecipe& recipe) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD double poisson_level(const SpotsRecipe& recipe) {
     if (!recipe.background.file) return recipe.noise.level;
     const auto background = spots_background(recipe.background);
     const auto first = background->values().first(background->shape().product());
@@ -88,7 +88,7 @@ FAUXSCOPE_LAZY double poisson_level(const SpotsRecipe& recipe) {
 }
 
 /// Makes the camera a photon counter, or a noiseless one with Gaussian read noise.
-FAUXSCOPE_LAZY void settle_noise(SpotsRecipe& recipe) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD void settle_noise(SpotsRecipe& recipe) {
     const SpotNoiseParams& noise = recipe.noise;
     const bool poisson = noise.model == SpotNoise::poisson;
     const double level = poisson ? poisson_level(recipe) : 0;
@@ -117,7 +117,7 @@ FAUXSCOPE_LAZY void settle_noise(SpotsRecipe& recipe) {
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// Fits the grid to a real background, and the light and camera to the SNR. `prepare` calls it.
-FAUXSCOPE_LAZY void settle(SpotsRecipe& recipe) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD void settle(SpotsRecipe& recipe) {
     if (std::none_of(recipe.channels.begin(), recipe.channels.end(), detail::shows_spots))
         throw ParameterError("No channel shows the spots. Set channels.0.dye to spots.");
     if (recipe.background.file) detail::settle_on_background(recipe);

@@ -125,13 +125,13 @@ private:
 };
 
 /// Refuses spots that would take too long or too much memory to draw.
-FAUXSCOPE_LAZY void check_spots(const SpotsRecipe& recipe) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD void check_spots(const SpotsRecipe& recipe) {
     const SpotParams& spots = recipe.spots;
     if (std::all_of(recipe.motion.begin(), recipe.motion.end(),
                     [](const MotionParams& state) { return state.share == 0; }))
         throw ParameterError("Every state of motion has a share of 0. Raise motion.0.share.");
     const double stamps =
-        static_cast<double>(spots.count * spots.blur_steps) * (spots.tail_um > 0 ? 16 : 1);
+        static_cast<double>(spots.count * spots.blur_steps) * (spots.tail_um > 0 ? 64 : 1);
     if (stamps > 4.0 * limits::objects)
         throw LimitError(concat("spots.count is ", spots.count,
                                 ", which with blur and tails makes ", stamps,
@@ -139,19 +139,43 @@ FAUXSCOPE_LAZY void check_spots(const SpotsRecipe& recipe) {
                                 ". Lower it or spots.blur_steps."));
 }
 
+/// Tells the user if a real background's own grain hides a typical spot.
+FAUXSCOPE_LAZY FAUXSCOPE_COLD void note_faint_spots(const SpotsRecipe& recipe, Scene& scene) {
+    const CameraParams& camera = recipe.camera;
+    const double amplitude =
+        recipe.channels[0].photons_per_s * camera.exposure_s * camera.efficiency * camera.gain;
+    const auto first = scene.background->values().first(scene.background->shape().product());
+    std::vector<float> steps{0};
+    for (std::size_t i = 1; i < first.size(); i += 1 + first.size() / 8192)
+        steps.push_back(std::abs(first[i] - first[i - 1]));
+    // For Gaussian noise, the median step between neighbours is 0.954 σ.
+    const double grain = median(std::span<const float>(steps)) / 0.954;
+    if (recipe.spots.count == 0 || amplitude >= 2 * grain) return;
+    const char* key = recipe.noise.model == SpotNoise::camera    ? "camera.gain"
+                      : recipe.noise.model == SpotNoise::poisson ? "noise.snr"
+                                                                 : "noise.amplitude";
+    scene.notes.push_back(
+        concat("Spots of ", rounded(amplitude),
+               " counts hardly show on this background, whose own noise is about ",
+               rounded(grain, 2), ". Raise ", key, " to see them."));
+}
+
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
 
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// `recipe` has been through `settle`.
-FAUXSCOPE_LAZY Scene make_scene(const SpotsRecipe& recipe, const Stream& stream,
-                                const Executor& executor = {}) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Scene make_scene(const SpotsRecipe& recipe, const Stream& stream,
+                                               const Executor& executor = {}) {
     detail::check_spots(recipe);
     const bool flat = recipe.image.shape.z == 1;
     Scene scene{
         .dyes = {"spots"}, .classes = {"spot"}, .columns = detail::spot_columns(), .flat = flat};
     scene.unit_point = detail::typical_spot(recipe.spots);
-    if (recipe.background.file) scene.background = detail::spots_background(recipe.background);
+    if (recipe.background.file) {
+        scene.background = detail::spots_background(recipe.background);
+        detail::note_faint_spots(recipe, scene);
+    }
 
     detail::SwarmRules rules{recipe, detail::open_habitat(recipe), stream.named("spots")};
     std::shared_ptr<const detail::HostCells> cells;

@@ -200,33 +200,48 @@ SpotsRecipe small(SpotsRecipe recipe) {
     return recipe;
 }
 
+/// Whether the point lies in the mask that its cell has in `layer`.
+bool in_own_cell(const Frame& frame, const Point& point, Index layer) {
+    float depth = 0;
+    for (const Object& cell : frame.objects)
+        if (cell.id == point.parent)
+            cell.body->inside({{Vec3::all(1), point.position_um}, {{}, {1, 1, 1}}}, layer,
+                              {&depth, {1, 1, 1}});
+    return depth > 0;
+}
+
 TEST_CASE("spots keep to their part of their cell, also as the stage drifts") {
-    for (const char* name : {"vesicles", "viruses"}) {
-        for (const Compartments place : {Compartments::cytoplasm, Compartments::nucleus}) {
-            SpotsRecipe recipe = small(preset<SpotsRecipe>(name));
-            recipe.image.voxel_um = {1, 0.6, 0.6};
-            recipe.spots.count = 200;
-            recipe.cells.labelled = true;
-            recipe.cells.spots_in = place;
-            recipe.drift.velocity_um_per_s.x = 1.2 / recipe.time.interval_s;
-            const Sample sample = simulate(recipe, Seed{2});
-            testing::check_truth(sample);
-            double spots = 0, right = 0;
-            for (Index row = 0; row < sample.objects.size(); ++row) {
-                if (sample.objects.text(row, "class") != "spot") continue;
-                const auto t = static_cast<Index>(sample.objects.number(row, "t"));
-                const Index3 p = (row_position(sample.objects, row) + Vec3::all(0.5)).as<Index>();
-                spots += 1;
-                right += sample.labels.view(t)[p] == sample.objects.number(row, "cell") &&
-                                 (sample.layers[0].second.view(t)[p] != 0) ==
-                                     (place == Compartments::nucleus)
-                             ? 1
-                             : 0;
-            }
-            CHECK(spots > 450);
-            // Along z a label is that of its voxel's centre, up to half a plane from the spot.
-            CHECK(right >= spots * (recipe.image.shape.z == 1 ? 1 : 0.7));
+    for (const Compartments place : {Compartments::cytoplasm, Compartments::nucleus}) {
+        SpotsRecipe recipe = small({});
+        recipe.image.voxel_um = {1, 0.6, 0.6};
+        recipe.spots.count = 200;
+        recipe.cells.labelled = true;
+        recipe.cells.spots_in = place;
+        recipe.drift.velocity_um_per_s.x = 1.2 / recipe.time.interval_s;
+        const bool nuclear = place == Compartments::nucleus;
+        const Sample sample = simulate(recipe, Seed{2});
+        testing::check_truth(sample);
+        Index spots = 0, right = 0;
+        for (Index row = 0; row < sample.objects.size(); ++row) {
+            if (sample.objects.text(row, "class") != "spot") continue;
+            const auto t = static_cast<Index>(sample.objects.number(row, "t"));
+            const Index3 p = (row_position(sample.objects, row) + Vec3::all(0.5)).as<Index>();
+            ++spots;
+            right += sample.labels.view(t)[p] == sample.objects.number(row, "cell") &&
+                     (sample.layers[0].second.view(t)[p] != 0) == nuclear;
         }
+        CHECK(spots > 450);
+        CHECK(right == spots);
+
+        // A voxel's label is that of its centre, so in 3D the masks are asked at the spot's depth.
+        recipe.image.shape.z = 6;
+        const Scene scene = prepare(recipe, Seed{2}).scene();
+        const auto cells = scene.frame(2);
+        const auto points = scene.points(2);
+        CHECK(points->all.size() >= 200);
+        CHECK(std::all_of(points->all.begin(), points->all.end(), [&](const Point& point) {
+            return in_own_cell(*cells, point, 0) && in_own_cell(*cells, point, 1) == nuclear;
+        }));
     }
 }
 

@@ -29,7 +29,7 @@ struct SpotParams {
         using P = SpotParams;
         visit(&P::count, Field{"count",
                                "",
-                               {0, limits::objects / 2},
+                               {0, 0.5 * limits::objects},
                                "Spots in the first frame; births keep their density steady.",
                                Rank::primary});
         visit(&P::shape, Field{"shape",

@@ -263,7 +263,7 @@ private:
         }
         Rng rng(stream);
         double left = 0;
-        for (auto k = static_cast<Index>(spot.unbleached * dye_.per_spot + 0.5); k > 0; --k)
+        for (auto k = std::lround(spot.unbleached * dye_.per_spot); k > 0; --k)
             left += rng.chance(bleaches_) ? 0 : 1;
         spot.unbleached = left / dye_.per_spot;
     }

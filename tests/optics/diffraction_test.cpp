@@ -178,6 +178,9 @@ TEST_CASE("impossible optics are refused with the reason") {
     refused({{.modality = Modality::light_sheet, .sheet_um = 0.2}, {}, {.excitation_um = 0.64}},
             "half its wavelength");
     refused({.objective = {.aberrations = {.trefoil_x_um = 0.5}}}, "as strong");
+    CHECK_THROWS_WITH_AS(diffraction_kernel({.objective = {.aberrations = {.coma_x_um = 0.2}}},
+                                            {0.2, 0.1, 0.1}, {200, 9, 9}),
+                         doctest::Contains("times the work"), LimitError);
 }
 
 }  // namespace fauxscope::diffraction_test

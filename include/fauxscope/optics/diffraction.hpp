@@ -96,9 +96,9 @@ FAUXSCOPE_COLD inline Volume<float> sample_diffraction(const Optics& optics, con
     spokes.length += static_cast<Index>(pinhole_um / spokes.step_um) + 2;
     require_memory(24 * (half.as<double>() * 2 + Vec3::all(1)).product(), "The PSF");
 
-    const FocalField field(rays, wavelength_um, focus.shift_um, reach_um.z, spokes);
+    const FocalField field(rays, wavelength_um, focus.shift_um, reach_um.z, 2 * half.z, spokes);
     const FocalField laser(rays, optics.channel.excitation_um, focus.shift_um, reach_um.z,
-                           confocal ? spokes : Spokes{0, 1, 1, 0});
+                           2 * half.z, confocal ? spokes : Spokes{0, 1, 1, 0});
     const Pinhole pinhole(pinhole_um, spokes, wanted);
     const SpokeSampler sampler(spokes, fine_um, half, n, shape);
     Volume<float> psf(shape), plane, passed, sum({1, spokes.count, spokes.length});

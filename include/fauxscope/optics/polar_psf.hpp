@@ -30,11 +30,17 @@ inline void add_products(std::span<float> sum, const float* a, const float* b, f
 class FocalField {
 public:
     FAUXSCOPE_COLD FocalField(const Rays& rays, double wavelength_um, double shift_um,
-                              double reach_z_um, const Spokes& spokes)
+                              double reach_z_um, Index planes, const Spokes& spokes)
         : pupil_(rays, wavelength_um, shift_um, {reach_z_um, 0, spokes.length * spokes.step_um}),
           spokes_(spokes),
           orders_(rays.optics.vectorial ? 2 : 0) {
         const Index terms = 2 * spokes.harmonics + 1;
+        const double work = (planes + 30.0) * spokes.length * terms * (2 * orders_ + 1) *
+                            (pupil_.rings() + 3 * spokes.count);
+        if (work > 1e11)
+            throw LimitError(concat("The PSF would take ", rounded(work / 1e11),
+                                    " times the work that is allowed. Lower its size, "
+                                    "psfs.N.reach_um, the aberrations or the index mismatch."));
         turns_.reset({spokes.count, 2, 2 * terms});
         series_.reset({terms, pupil_.rings(), 2});
         for (Index j = 0; j < spokes.count; ++j) {

@@ -82,7 +82,7 @@ FAUXSCOPE_COLD inline double beam_share(const Recipe& recipe, int axis, double p
     const Vec3 size = (field.high - field.low) * Vec3{0, 1, 1};
     const Vec3 lamp = field.low + size * Vec3{0, microscope.lamp_y, microscope.lamp_x};
     const double offset = position_um - lamp[axis];
-    return math::pow(1 - microscope.vignetting, 4 * offset * offset / dot(size, size));
+    return math::exp(math::log(1 - microscope.vignetting) * 4 * offset * offset / dot(size, size));
 }
 
 FAUXSCOPE_COLD inline void vignette(const Recipe& recipe, const Lattice& pixels, const Box& box,

@@ -113,6 +113,27 @@ TEST_CASE("TIRF excites an exponential layer at the coverslip, however coarse th
           Approx(1000 * std::exp(-2)));
 }
 
+TEST_CASE("points are shifted, dimmed and binned as objects are, and their rows say so") {
+    Recipe recipe = ideal_recipe({1, 30, 40});
+    recipe.time.frames = 2;
+    recipe.microscope = {.modality = Modality::tirf, .vignetting = 0.4, .lamp_y = 0.25};
+    recipe.objective = {1.49, 1.518};
+    recipe.channels[0].bleach_per_s = 0.5;
+    recipe.camera.binning = 2;
+    recipe.camera.em_gain = 3;
+    Scene scene{.dyes = {"dna"}, .classes = {"spot"}, .flat = true};
+    const auto points = std::make_shared<const PointSet>(
+        PointSet{{{.id = 1, .position_um = {0.1, 22, 19.5}, .sigma_um = {0, 0.5, 0.5}}}});
+    scene.points = [&](Index) { return points; };
+    const Sample sample = simulate(Prepared(scene, recipe, {}));
+    const double photons = 4000 * std::exp(-1 - 0.5) * std::pow(0.6, 0.6 * 0.6);
+    CHECK(total(Volume<float>(sample.image.view(1)).values()) == Approx(3 * photons).epsilon(1e-3));
+    CHECK(sample.objects.number(1, "photons") == Approx(photons));
+    recipe.microscope.vignetting = 0;
+    recipe.channels[0].shift_um = {0, -2, 1.5};
+    CHECK(length(centroid(image_of(scene, recipe).view()) - Vec3{0, 20, 21}) < 1e-3);
+}
+
 /// Every effect of the channels and the camera at once.
 Recipe flawed(const Index3& shape) {
     Recipe recipe = two_channels(shape);

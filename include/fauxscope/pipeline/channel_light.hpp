@@ -85,6 +85,11 @@ FAUXSCOPE_COLD inline double beam_share(const Recipe& recipe, int axis, double p
     return math::exp(math::log(1 - microscope.vignetting) * 4 * offset * offset / dot(size, size));
 }
 
+inline double lit_share(const Recipe& recipe, const Vec3& at_um) {
+    if (recipe.microscope.vignetting == 0) return 1;
+    return beam_share(recipe, 1, at_um.y) * beam_share(recipe, 2, at_um.x);
+}
+
 FAUXSCOPE_COLD inline void vignette(const Recipe& recipe, const Lattice& pixels, const Box& box,
                                     const std::vector<View<float>>& channels) {
     const auto share = [&](int axis, Index i) {

@@ -60,7 +60,9 @@ public:
             const double weight =
                 mix.weights.at(point.dye) * (mix.absorbs ? std::numbers::ln10 : 1);
             if (weight == 0) continue;
-            const double light = amount * weight * optics_.light_per_amount;
+            const double light = amount * weight * optics_.light_per_amount *
+                                 excited_share(mix.evanescence, point.position_um.z);
+            const Vec3 at_um = point.position_um + mix.light.shift_um;
             if (signal.channel < 0) signal = {c, static_cast<float>(light)};
             const Index count = std::ssize(optics_.psfs[c]);
             for (Index k = 0; k < count && light != 0; ++k) {
@@ -70,9 +72,9 @@ public:
                 const Shape shape = shape_of(point, optics_.psfs[c][k]);
                 if (signal.channel == c)
                     signal.peak += static_cast<float>(light * share) * peak(shape);
-                if (path_um.empty()) place(shape, point.position_um, c, light * share);
+                if (path_um.empty()) place(shape, at_um, c, light * share);
                 for (const Vec3& offset_um : path_um)
-                    place(shape, point.position_um + offset_um, c, light * share / path_um.size());
+                    place(shape, at_um + offset_um, c, light * share / path_um.size());
             }
         }
         signal.channel = std::max<Index>(signal.channel, 0);

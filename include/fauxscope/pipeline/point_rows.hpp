@@ -4,7 +4,7 @@
 
 #include <fauxscope/imgproc/resample.hpp>
 #include <fauxscope/io/table.hpp>
-#include <fauxscope/pipeline/prepare.hpp>
+#include <fauxscope/pipeline/channel_light.hpp>
 #include <fauxscope/pipeline/real_background.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
@@ -34,13 +34,18 @@ FAUXSCOPE_LAZY double signal_under_point(const Prepared& prepared, const Prepare
 /// background is taken for photons.
 FAUXSCOPE_LAZY double variance_at_point(const Prepared& prepared, const PreparedFrame& frame,
                                         const Index3& pixel, Index channel, double amplitude) {
-    const CameraParams& camera = prepared.recipe().camera;
+    const CameraParams camera = folded_camera(prepared.recipe().camera);
     const double read = camera.read_noise_e * camera.gain;
     if (!camera.shot_noise) return read * read;
     const ChannelMix& mix = prepared.mixes()[channel];
     const double photons_per_s =
-        mix.base_per_s + mix.signal_per_s * signal_under_point(prepared, frame, pixel, channel);
-    double counts = amplitude + photons_per_s * camera.exposure_s * camera.efficiency * camera.gain;
+        (mix.base_per_s +
+         mix.signal_per_s * signal_under_point(prepared, frame, pixel, channel) *
+             unbleached_share(prepared.recipe(), mix.light, frame.index, pixel.z)) *
+        lit_share(prepared.recipe(), prepared.recipe().image.lattice().position_um(pixel));
+    double counts = amplitude +
+                    photons_per_s * camera.exposure_s * camera.efficiency * camera.gain +
+                    dark_electrons(camera) * camera.gain;
     if (const auto& background = prepared.scene().background)
         counts += std::max(0.0f, background_view(*background, frame.index, channel)[pixel]);
     return read * read + std::max(counts, 0.0) * camera.gain * camera.excess_noise;
@@ -52,7 +57,7 @@ FAUXSCOPE_LAZY void add_point_rows(const Prepared& prepared, const PreparedFrame
                                    Table& table, std::vector<std::vector<Table::Cell>> spare) {
     const Scene& scene = prepared.scene();
     const PointSet& points = *frame.points;
-    const CameraParams& camera = prepared.recipe().camera;
+    const CameraParams camera = folded_camera(prepared.recipe().camera);
     const std::size_t own = scene.columns.size(), width = table.columns.size();
     table.rows.reserve(table.rows.size() + points.all.size());
     for (std::size_t i = 0; i < points.all.size(); ++i) {
@@ -61,7 +66,11 @@ FAUXSCOPE_LAZY void add_point_rows(const Prepared& prepared, const PreparedFrame
         if (scene.flat) at.z = 0;
         if (point.id == 0 || !in_image(at, prepared.box().end)) continue;
         const PointSignal& signal = frame.point_light.signals()[i];
-        const double photons = prepared.mixes()[signal.channel].signal_per_s * camera.exposure_s;
+        const ChannelMix& mix = prepared.mixes()[signal.channel];
+        const double photons = mix.signal_per_s * camera.exposure_s *
+                               unbleached_share(prepared.recipe(), mix.light, frame.index,
+                                                static_cast<Index>(at.z + 0.5)) *
+                               lit_share(prepared.recipe(), point.position_um);
         const double amplitude = signal.peak * (1 - prepared.recipe().haze.share) * photons *
                                  camera.efficiency * camera.gain;
         const double variance = variance_at_point(
@@ -77,8 +86,9 @@ FAUXSCOPE_LAZY void add_point_rows(const Prepared& prepared, const PreparedFrame
         fill(2, std::array<double, 5>{static_cast<double>(frame.index), at.z, at.y, at.x,
                                       static_cast<double>(point.parent)});
         fill(width - own - 3,
-             std::array{signal.total * photons, amplitude,
-                        amplitude == 0 ? 0 : std::abs(amplitude) / std::sqrt(variance)});
+             std::array{signal.total * photons * prepared.recipe().camera.binning *
+                            prepared.recipe().camera.binning,
+                        amplitude, amplitude == 0 ? 0 : std::abs(amplitude) / std::sqrt(variance)});
         fill(width - own, std::span(points.values).subspan(i * own, own));
     }
 }

@@ -166,6 +166,10 @@ TEST_CASE("stacks that will not do get an error that says why") {
     check_refused({changed([](auto& s) { s.labels.view().fill(0); })}, "no whole nucleus");
     check_refused({changed([](auto& s) { s.labels.view().fill(1); })}, "1 label(s) cut");
     check_refused({changed([](auto& s) { s.image.view().fill(7); })}, "no brighter");
+    const auto flipped = [](auto& s) {
+        std::reverse(s.labels.values().begin(), s.labels.values().end());
+    };
+    check_refused({changed(flipped)}, "no brighter");
     check_refused({changed([](auto& s) { s.labels = Image<Label>({.shape = {3, 4, 5}}); })},
                   "do not fit");
     check_refused({source(), changed([](auto& s) { s.image.set_spacing_um({1, 1, 1}); })},

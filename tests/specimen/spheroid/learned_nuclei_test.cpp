@@ -24,8 +24,11 @@ Asset one_ball(const Change& change) {
 TEST_CASE("a stored ball comes back round, with its size and its light") {
     const Asset asset = one_ball([](auto&, auto&) {});
     const NucleusPrototype ball = learned_nuclei(asset).at(0);
+    // The mask fixes the radius only by its volume, and the surface to a quarter of a voxel.
+    const double radius =
+        detail::ball_diameter(mean(asset.image("nuclei/0/mask").values()) * 21 * 21 * 21) / 2;
     for (const Vec3& way : {Vec3{1, 0, 0}, Vec3{0, 0.6, 0.8}, Vec3{2, -1, 2} * (1.0 / 3)})
-        CHECK(std::abs(interpolate(ball.inside_um, Vec3::all(10) + way * 5.2)) < 0.1);
+        CHECK(std::abs(interpolate(ball.inside_um, Vec3::all(10) + way * radius)) < 0.5 / 4);
     CHECK(mean(ball.density.values()) ==
           doctest::Approx(mean(asset.image("nuclei/0/density").values())).epsilon(0.01).scale(0));
 }

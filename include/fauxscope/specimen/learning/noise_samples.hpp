@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -17,7 +18,7 @@ struct NoiseSample {
     std::array<float, 9> pixels{};
     float ring_mean = 0, ring_variance = 0;
 
-    double level() const { return mean_of(std::span<const float>(pixels)); }
+    double level() const { return std::accumulate(pixels.begin(), pixels.end(), 0.0) / 9; }
     /// The second difference along both axes, to which smooth structure and straight edges give
     /// nothing (Immerkær 1996).
     FAUXSCOPE_LAZY double curvature() const {
@@ -38,8 +39,9 @@ FAUXSCOPE_LAZY NoiseSample noise_sample_at(View<const float> image, const Index3
         for (Index x = -2; x <= 2; ++x)
             (y * y < 4 && x * x < 4 ? sample.pixels[inner++] : ring[outer++]) =
                 image[centre + Index3{0, y, x}];
-    sample.ring_mean = static_cast<float>(mean_of(std::span<const float>(ring)));
-    sample.ring_variance = static_cast<float>(variance_of(std::span<const float>(ring)));
+    sample.ring_mean = static_cast<float>(std::accumulate(ring.begin(), ring.end(), 0.0) / 16);
+    for (const float pixel : ring)
+        sample.ring_variance += (pixel - sample.ring_mean) * (pixel - sample.ring_mean) / 16;
     return sample;
 }
 

@@ -95,7 +95,10 @@ private:
         recipe_.camera = fit_camera(views, type_);
         executor_.report("counting nuclei", 0.2);
         std::vector<CultureBrightness> brightness;
-        for (StackSurvey& stack : stacks_) measure_nucleus_size(stack);
+        for (StackSurvey& stack : stacks_) {
+            measure_nucleus_size(stack);
+            check_labels_lie_on_nuclei(stack);
+        }
         executor_.for_each(std::ssize(stacks_), [&](Index i) {
             count_nuclei(stacks_[i], recipe_.camera);
             measure_culture(stacks_[i]);
@@ -128,10 +131,8 @@ private:
             throw InputError("The labels hold no whole nucleus, only thin lines. Fill them in.");
         auto arrays = std::make_shared<Arrays>();
         Index count = 0;
-        for (const Index i : evenly_chosen(std::ssize(donors_), most_learned_nuclei)) {
-            arrays->emplace(stored_nucleus_key(count, "density"), std::move(donors_[i].density));
-            arrays->emplace(stored_nucleus_key(count++, "mask"), std::move(donors_[i].mask));
-        }
+        for (const Index i : evenly_chosen(std::ssize(donors_), most_learned_nuclei))
+            store_nucleus(donors_[i], count++, *arrays);
         recipe_.learned = {.arrays = arrays};
         say("Kept ", count, " nuclei (at most ", most_learned_nuclei, ", evenly chosen)",
             earlier > 0 ? concat(", from these and the ", earlier, " learned before.") : ".");
@@ -148,6 +149,7 @@ private:
         recipe_.nuclei.size_spread = 0.02;
         recipe_.nuclei.mitotic = 0;
         recipe_.placement.method = PlacementMethod::random;
+        recipe_.placement.flattening = 0;
         recipe_.augment = {.scale_low = 0.95,
                            .scale_high = 1.05,
                            .elastic_um = 0.015 * diameter_um,
@@ -186,7 +188,7 @@ private:
         // A reserve for unlucky samples, which the others do not pay for.
         recipe_.placement.attempts *= 10;
         recipe_.placement.gap_um = trial.recipe.placement.gap_um;
-        recipe_.placement.overlap = trial.recipe.placement.overlap;
+        recipe_.placement.method = trial.recipe.placement.method;
         set("nuclei.diameter_um", [&](auto& stack) { return stack.diameter_um * size_factor_; });
     }
 
@@ -194,7 +196,13 @@ private:
         executor_.report("matching the light", 0.9);
         CameraParams& camera = recipe_.camera;
         const double darkest = quantile(across([](auto& stack) { return stack.stray.dark; }), 0);
-        camera.offset = std::clamp(darkest, -1e6, camera.offset);
+        const double signal = mean(across([](auto& stack) { return stack.signal; }));
+        if (std::abs(darkest) > 1e6 || !Interval{1e-4, 1e7}.contains(signal))
+            throw InputError(concat("The nuclei of ", stacks_[0].name, " add ", rounded(signal),
+                                    " to a background of ", rounded(darkest),
+                                    ", which is outside the camera's range. Rescale the images to "
+                                    "between 0 and 65535."));
+        camera.offset = std::min(darkest, camera.offset);
         const double per_photon = counts_per_photon_rate(camera);
         set("channels.0.background_per_s",
             [&](auto& stack) { return (stack.stray.dark - camera.offset) / per_photon; });
@@ -219,6 +227,9 @@ private:
                 stack.nuclei.size() - objects.whole.size() - objects.cut.size(),
                 " more with no label. ", rounded(stack.density_per_pl),
                 " nuclei per 1000 µm³ on a background of ", rounded(stack.stray.dark), " counts.");
+            if (stack.extent.z < 1.6)
+                say("Its labels are one plane thick. If its nuclei are thicker, label all their "
+                    "planes.");
         }
         if (loss_.attenuation_um == 0)
             say("Brightness does not clearly change with depth.");

@@ -66,11 +66,22 @@ FAUXSCOPE_LAZY CultureOutline outline_of_points(const std::vector<Vec3>& points,
     PointSpread real;
     for (const Vec3& point : points) real.add(point);
     const Vec3 variance = real.variance() * (real.weight / std::max(real.weight - 1, 1.0));
+    // Points that spread over the whole view, as evenly as chance allows, show no curve.
+    const auto fills = [&](int axis) {
+        const double size = view.high[axis] - view.low[axis];
+        return view.low[axis] - room.low[axis] > size && room.high[axis] - view.high[axis] > size &&
+               variance[axis] > size * size / 12 * std::max(1 - 2 / std::sqrt(real.weight), 0.85);
+    };
     CultureOutline outline{real.mean(), least_radius};
     for (int round = 0; round < 100; ++round) {
         const PointSpread model = outline.spread_in(view);
         CultureOutline next = outline;
         for (int axis = 0; axis < 3; ++axis) {
+            if (fills(axis)) {
+                next.centre[axis] = (room.low[axis] + room.high[axis]) / 2;
+                next.radius[axis] = (room.high[axis] - room.low[axis]) / 2;
+                continue;
+            }
             const double ratio =
                 std::max(variance[axis], 0.0) / std::max(model.variance()[axis], 1e-12);
             const double radius = outline.radius[axis] * std::sqrt(std::min(ratio, 4.0));

@@ -58,6 +58,34 @@ FAUXSCOPE_LAZY void measure_nucleus_size(StackSurvey& stack) {
                                 "Check the labels, or give the right size with --spacing-um."));
 }
 
+/// Labels of another stack, or flipped ones, lie on brighter light than that round them only by
+/// chance. Throws `InputError` unless three in four do.
+FAUXSCOPE_LAZY void check_labels_lie_on_nuclei(const StackSurvey& stack) {
+    const std::vector<Index> chosen = evenly_chosen(std::ssize(stack.objects.whole), 200);
+    const Index step = static_cast<Index>(stack.extent.x / 8) + 1;
+    const Index3 down{0, step, 0}, across{0, 0, step};
+    Index brighter = 0;
+    for (const Index i : chosen) {
+        const RegionStats& region = stack.objects.whole[i];
+        double fall = 0;
+        bool enclosed = true;
+        for_each_voxel(region.box, [&](const Index3& p) {
+            if (stack.objects.ids[p] != region.id) return;
+            for (const Index3& q : {p + down, p - down, p + across, p - across}) {
+                if (!stack.image.box().contains(q) || stack.objects.ids[q] != 0) continue;
+                fall += stack.image[p] - stack.image[q];
+                enclosed = false;
+            }
+        });
+        brighter += enclosed || fall > 0;
+    }
+    if (4 * brighter < 3 * std::ssize(chosen))
+        throw InputError(
+            concat("The labels of ", stack.name, " do not fit it: ", std::ssize(chosen) - brighter,
+                   " of ", chosen.size(), " tried are no brighter than what is round them. ",
+                   "Check --channel, and that they belong to this image and are not flipped."));
+}
+
 FAUXSCOPE_LAZY void count_nuclei(StackSurvey& stack, const CameraParams& camera) {
     stack.coarse = coarsened(stack.image, stack.extent * (1.0 / 8));
     stack.nuclei = NucleusCensus(stack.coarse, stack.extent, camera).count(stack.objects);
@@ -68,7 +96,7 @@ FAUXSCOPE_LAZY void measure_culture(StackSurvey& stack) {
     // The visible part of a nucleus whose centre is outside has its middle in this rim.
     const Bounds image = stack.grid.bounds_um(), view = image.grown(extent_um * -0.35);
     const Bounds cut = image.grown(extent_um * -0.3),
-                 world = image.grown((image.high - image.low) * 1.5);
+                 world = image.grown((image.high - image.low) * Vec3{1.2, 3, 3});
     Bounds room = image.grown(extent_um * -0.2);
     std::vector<Vec3> centres;
     for (const SeenNucleus& nucleus : stack.nuclei) {
@@ -86,7 +114,12 @@ FAUXSCOPE_LAZY void measure_culture(StackSurvey& stack) {
     // Crowded nuclei line the surface, which gives them the spread of a larger body.
     const double crowding = std::ssize(centres) * (extent_um + Vec3::all(stack.gap_um)).product() /
                             fitted.spread_in(view).weight;
-    stack.tissue = {fitted.centre, fitted.radius + extent_um * std::max(0.5 - 0.4 * crowding, 0.2)};
+    // Past the share that random placement can fill, they are pressed against it.
+    const double filled = std::ssize(centres) * math::pow(stack.diameter_um, 3) * std::numbers::pi /
+                          6 / fitted.spread_in(view).weight;
+    const double rim =
+        std::max(0.5 - 0.4 * crowding, 0.2) - std::clamp(3 * (filled - 0.4), 0.0, 0.15);
+    stack.tissue = {fitted.centre, fitted.radius + extent_um * rim};
     const CultureOutline core{fitted.centre, stack.tissue.radius - extent_um * 0.5};
     const Bounds window = image.grown(Vec3::all(2 * stack.diameter_um));
     const double share_in_view = core.spread_in(view).weight / core.spread_in(window).weight;
@@ -117,12 +150,7 @@ FAUXSCOPE_LAZY void measure_stray_light(StackSurvey& stack, const CameraParams& 
         levels.push_back(nucleus.level - field_value_at(stack.stray.field, nucleus.centre));
     }
     const double usual = median(std::span<const double>(levels).first(stack.objects.whole.size()));
-    if (!(usual > 1e-5 * std::abs(stack.stray.dark) +
-                      0.1 * std::sqrt(noise_variance(camera, stack.stray.dark))))
-        throw InputError(concat("The labels of ", stack.name, " do not fit it: the labelled ",
-                                "nuclei are no brighter than what is round them. Check that they ",
-                                "belong to this image, and --channel."));
-    for (double& level : levels) level = std::max(level, 0.02 * usual);
+    for (double& level : levels) level = std::max({level, 0.02 * usual, 1e-20});
 }
 
 /// Light trails further along z than in the plane.

@@ -12,6 +12,22 @@ FAUXSCOPE_EXACT_BEGIN
 // Some settings follow from how nuclei pack, which no formula gives, so they are found by trial.
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
+/// The learned nuclei on cells of `cell` voxels. Trials need no fine texture, and load them often.
+FAUXSCOPE_LAZY Asset coarse_nuclei(const Asset& learned, const Vec3& cell) {
+    auto arrays = std::make_shared<Arrays>();
+    Index number = 0;
+    for (const StoredNucleus& fine : stored_nuclei(learned)) {
+        const SmoothField density = coarsened(fine.density.view(), cell);
+        Volume<float> mask = coarsened(fine.mask.view(), cell).values;
+        for (float& value : mask.values()) value = value >= 0.5f ? 1 : 0;
+        const Vec3 voxel_um = fine.density.info().spacing_um * density.lattice.step_um;
+        const StoredNucleus coarse{Image<float>(density.values, voxel_um),
+                                   Image<float>(mask, voxel_um)};
+        store_nucleus(stored_nucleus_fault(coarse).empty() ? coarse : fine, number++, *arrays);
+    }
+    return {.arrays = arrays};
+}
+
 /// A recipe for the middle of a stack's culture, small enough to be quick.
 struct TrialCulture {
     SpheroidRecipe recipe;
@@ -23,6 +39,7 @@ struct TrialCulture {
         const Vec3& voxel_um = stack.grid.voxel_um;
         const Vec3 middle = stack.tissue.spread_in(stack.grid.bounds_um()).mean() / voxel_um;
         recipe.image = stack.grid;
+        recipe.learned = coarse_nuclei(recipe.learned, stack.extent * (1.0 / 32));
         for (int axis = 0; axis < 3; ++axis) {
             Index& size = recipe.image.shape[axis];
             size = std::min(size, static_cast<Index>(8 * stack.extent[axis]));
@@ -44,7 +61,7 @@ struct TrialCulture {
     }
 };
 
-/// The diameter of what is left of each nucleus when the later ones have displaced it.
+/// The diameter of what is left of each nucleus where it is pressed or displaced.
 FAUXSCOPE_LAZY std::vector<double> visible_diameters_um(const Scene& scene, const Bounds& window,
                                                         double diameter_um) {
     const Lattice lattice{Vec3::all(diameter_um / 6)};
@@ -73,8 +90,8 @@ struct TrialPacking {
     double gap_um = 0;       ///< To the nearest neighbour.
 };
 
-/// Narrows the trial's gap, then allows overlap, until its density is reached every time. Random
-/// placement packs less tightly than cells that push each other.
+/// Narrows the trial's gap until its density is reached every time. Where random placement cannot
+/// reach it at all, the cells must have pushed each other, so they are packed.
 FAUXSCOPE_LAZY TrialPacking loosen_placement(TrialCulture& trial, const Vec3& extent_um,
                                              const Executor& executor) {
     PlacementParams& placement = trial.recipe.placement;
@@ -83,7 +100,7 @@ FAUXSCOPE_LAZY TrialPacking loosen_placement(TrialCulture& trial, const Vec3& ex
     std::vector<double> diameters, gaps;
     while (gaps.size() < 8 && diameters.size() < 250) {
         const Scene scene = trial.scene(std::ssize(gaps), executor);
-        if (scene.notes.empty() || placement.overlap > 0.25) {
+        if (scene.notes.empty() || placement.method == PlacementMethod::packed) {
             const std::vector<double> more = visible_diameters_um(scene, window, diameter_um);
             diameters.insert(diameters.end(), more.begin(), more.end());
             std::vector<Vec3> centres;
@@ -94,27 +111,32 @@ FAUXSCOPE_LAZY TrialPacking loosen_placement(TrialCulture& trial, const Vec3& ex
         } else if (placement.gap_um > 0) {
             placement.gap_um = std::max(0.9 * placement.gap_um - 0.06 * diameter_um, 0.0);
         } else {
-            placement.overlap += 0.02 + 0.2 * placement.overlap;
+            placement.method = PlacementMethod::packed;
+            diameters.clear();
+            gaps.clear();
         }
     }
     return {diameters.empty() ? diameter_um : mean(diameters), mean(gaps)};
 }
 
-/// Sets the trial's gap, overlap and diameter so that its nuclei end up as large as it asked for,
+/// Sets the trial's method, gap and diameter so that its nuclei end up as large as it asked for,
 /// and as far apart as in the stack, or as near to that as will fit.
 FAUXSCOPE_LAZY void match_packing(TrialCulture& trial, const StackSurvey& stack,
                                   const Executor& executor) {
     const Vec3 extent_um = stack.extent * stack.grid.voxel_um;
     double &gap_um = trial.recipe.placement.gap_um, &diameter_um = trial.recipe.nuclei.diameter_um;
-    trial.recipe.placement.overlap = 0;
     gap_um = std::min(stack.gap_um, 100.0);
     TrialPacking packing = loosen_placement(trial, extent_um, executor);
     for (int round = 0; round < 4 && gap_um > 0 && packing.gap_um > stack.gap_um; ++round) {
         gap_um = std::max(gap_um - (packing.gap_um - stack.gap_um), 0.0);
         packing = loosen_placement(trial, extent_um, executor);
     }
-    diameter_um *= std::clamp(diameter_um / packing.diameter_um, 0.95, 1.1);
-    loosen_placement(trial, extent_um, executor);
+    const double wanted_um = diameter_um;
+    const PlacementMethod method = trial.recipe.placement.method;
+    diameter_um *= std::clamp(wanted_um / packing.diameter_um, 0.95, 1.1);
+    packing = loosen_placement(trial, extent_um, executor);
+    if (trial.recipe.placement.method != method)
+        diameter_um *= std::clamp(wanted_um / packing.diameter_um, 0.9, 1.05);
 }
 
 /// The glow that makes the dim parts of the culture as bright as in the stack. It is what the

@@ -25,6 +25,11 @@ inline std::string stored_nucleus_key(Index number, std::string_view array) {
     return concat("nuclei/", number, "/", array);
 }
 
+FAUXSCOPE_LAZY void store_nucleus(const StoredNucleus& nucleus, Index number, Arrays& arrays) {
+    arrays.emplace(stored_nucleus_key(number, "density"), nucleus.density);
+    arrays.emplace(stored_nucleus_key(number, "mask"), nucleus.mask);
+}
+
 /// The diameter of a ball of this volume.
 inline double ball_diameter(double volume) { return math::cbrt(6 / std::numbers::pi * volume); }
 

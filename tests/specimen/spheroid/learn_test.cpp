@@ -20,8 +20,19 @@ SpheroidRecipe taught(const LabelledImage& stack, SpheroidRecipe recipe = {}) {
     return recipe;
 }
 
+/// Its nuclei are not pressed together and have one blur at all depths, so a learned nucleus should
+/// look the same wherever it is put.
+SpheroidRecipe loose() {
+    SpheroidRecipe recipe = small({});
+    recipe.placement.method = PlacementMethod::random;
+    recipe.placement.density_per_pl = 0.55;
+    recipe.nuclei.mitotic = 0;
+    recipe.psfs.resize(1);
+    return recipe;
+}
+
 const LabelledImage& source() {
-    static const LabelledImage stack = stack_of(small({}));
+    static const LabelledImage stack = stack_of(loose());
     return stack;
 }
 const SpheroidRecipe& learned() {
@@ -85,7 +96,16 @@ Look look_of(const LabelledImage& stack) {
 double off_by(double value, double wanted) { return std::abs(value / wanted - 1); }
 
 TEST_CASE("learned nuclei are as sharp, textured, noisy, bright and large as their source") {
-    const Look real = look_of(source()), made = look_of(stack_of(learned(), 2));
+    // The steepest edges are those of a few bright nuclei, so one sample is too few.
+    const Look real = look_of(source());
+    Look made;
+    for (const std::uint64_t seed : {2, 3, 4, 5}) {
+        const Look one = look_of(stack_of(learned(), seed));
+        for (const auto measure :
+             {&Look::count, &Look::volume, &Look::nuclei, &Look::between, &Look::lateral_edge,
+              &Look::axial_edge, &Look::texture, &Look::noise})
+            made.*measure += one.*measure / 4;
+    }
     CHECK(off_by(made.count, real.count) < 0.1);
     CHECK(off_by(made.volume, real.volume) < 0.08);
     CHECK(off_by(made.nuclei - 100, real.nuclei - 100) < 0.1);
@@ -105,6 +125,8 @@ TEST_CASE("ten labels in a corner give the density and background that all label
         CHECK(off_by(ten.placement.density_per_pl, all.placement.density_per_pl) < 0.2);
         const Look real = look_of(stack), of_all = look_of(stack_of(all)),
                    of_ten = look_of(stack_of(ten));
+        CHECK(off_by(of_all.volume, real.volume) < 0.1);
+        CHECK(learned_nuclei(all.learned).size() == 64);
         const double offset = truth.camera.offset;
         for (const Look& other : {of_all, real}) {
             CHECK(off_by(of_ten.count, other.count) < 0.2);
@@ -136,7 +158,7 @@ TEST_CASE("coarser voxels and a PSF keep the size and brightness of learned nucl
 }
 
 TEST_CASE("stacks that differ give ranges, and learning again adds nuclei") {
-    SpheroidRecipe dim = small({});
+    SpheroidRecipe dim = loose();
     dim.channels[0].photons_per_s /= 2;
     const std::vector stacks{corner_labelled(source(), 12), corner_labelled(stack_of(dim), 12)};
     SpheroidRecipe recipe;
@@ -147,7 +169,6 @@ TEST_CASE("stacks that differ give ranges, and learning again adds nuclei") {
     recipe = taught(stacks[0], recipe);
     CHECK(learned_nuclei(recipe.learned).size() == 36);
     CHECK(recipe.ranges.empty());
-    CHECK(learned_nuclei(learned().learned).size() == 64);
 }
 
 void check_refused(const std::vector<LabelledImage>& stacks, const char* words) {

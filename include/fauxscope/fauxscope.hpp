@@ -35,8 +35,9 @@
 #include <fauxscope/io/tiff_description.hpp>
 #include <fauxscope/io/tiff_writer.hpp>
 #include <fauxscope/math/fft.hpp>
-#include <fauxscope/metrics/masks.hpp>
-#include <fauxscope/metrics/points.hpp>
+#include <fauxscope/metrics/breakdown.hpp>
+#include <fauxscope/metrics/lineage.hpp>
+#include <fauxscope/metrics/wilcoxon.hpp>
 #include <fauxscope/optics/beads.hpp>
 #include <fauxscope/pipeline/models.hpp>
 #include <fauxscope/pipeline/psf_image.hpp>

@@ -40,14 +40,17 @@ inline ChallengeSequence find_sequence(const std::filesystem::path& folder, bool
     std::vector<std::string> entries = entries_at(folder), ignored;
     for (const char* part : {"TRA", "SEG"})
         if (std::filesystem::is_directory(folder / part))
-            for (std::string& entry : entries_at(folder / part)) entries.push_back(std::move(entry));
+            for (std::string& entry : entries_at(folder / part))
+                entries.push_back(std::move(entry));
     for (const std::filesystem::path entry : entries)
         if (entry.filename() == "man_track.txt" || entry.filename() == "res_track.txt")
             sequence.tracks = entry.string();
     for (const std::string& file : image_files(entries, ignored)) {
         const std::string stem = whole_stem(file);
         const auto place = frame_and_slice(stem);
-        if (place.first < 0 || !(any_name || stem.starts_with("man_track") || stem.starts_with("man_seg"))) continue;
+        if (place.first < 0 ||
+            !(any_name || stem.starts_with("man_track") || stem.starts_with("man_seg")))
+            continue;
         const auto [other, fresh] =
             (stem.starts_with("man_seg") ? sequence.outlines : sequence.masks).emplace(place, file);
         if (!fresh)

@@ -16,7 +16,7 @@ namespace fauxscope {
 
 /// What a file of points leaves unsaid.
 struct PointConvention {
-    std::string unit{};  ///< `px`, `um` or `nm`, whatever the file says.
+    std::string unit{};   ///< `px`, `um` or `nm`, whatever the file says.
     char third_axis = 0;  ///< What a slice or napari's first of three axes is: `t` or `z`.
     std::optional<Index> first_frame{};
     std::optional<double> origin{};  ///< The x and y of the first pixel's centre, in pixels.
@@ -26,7 +26,7 @@ struct PointConvention {
 struct PointList {
     std::string name;
     std::vector<TrackPoint> points{};
-    std::vector<ObjectFacts> facts{};  ///< One for each point.
+    std::vector<ObjectFacts> facts{};    ///< One for each point.
     std::array<std::string, 3> units{};  ///< Of z, y and x, as the file states them.
     bool has_frames = false, has_z = false, has_tracks = false;
     bool third_axis_unknown = false;  ///< What is in z may be the frame.

@@ -42,8 +42,12 @@ struct PointColumns {
                           "particleid", "trajectory", "trajectoryid", "tid"});
         voxels = ours ? find({"voxels"}) : -1;
         spots = ours && find({"photons"}) >= 0;
-        facts = {find({"depthum"}), -1, find({"defocusum"}), find({"overlap"}),
-                 spots ? find({"size"}) : find({"voxels", "area", "size"}), find({"snr"})};
+        facts = {find({"depthum"}),
+                 -1,
+                 find({"defocusum"}),
+                 find({"overlap"}),
+                 spots ? find({"size"}) : find({"voxels", "area", "size"}),
+                 find({"snr"})};
         imagej = header[0].empty() && header[axes.x].starts_with('X');
         if (const Index slice = find({"slice", "slicen"}); slice >= 0) take_slices(slice);
     }
@@ -53,9 +57,9 @@ struct PointColumns {
 private:
     void find_axis(const std::vector<std::string>& plain, int axis) {
         constexpr std::pair<const char*, const char*> forms[] = {
-            {"", ""},         {"position", ""}, {"", "position"}, {"pos", ""},
-            {"", "pos"},      {"centroid", ""}, {"", "centroid"}, {"center", ""},
-            {"centre", ""},   {"", "coord"},    {"", "coordinate"}, {"locationcenter", ""},
+            {"", ""},       {"position", ""}, {"", "position"},   {"pos", ""},
+            {"", "pos"},    {"centroid", ""}, {"", "centroid"},   {"center", ""},
+            {"centre", ""}, {"", "coord"},    {"", "coordinate"}, {"locationcenter", ""},
             {"", "m"}};
         for (const auto& [before, after] : forms) {
             const std::string name = concat(before, "zyx"[axis], after);
@@ -157,8 +161,9 @@ private:
         const std::size_t mark = text.find_first_of(".,");
         if (mark == std::string_view::npos) return *value;
         if (decimal_mark_ != 0 && decimal_mark_ != text[mark])
-            refuse(column, ", but earlier numbers have the other decimal mark. Use one, and no "
-                           "mark for thousands.");
+            refuse(column,
+                   ", but earlier numbers have the other decimal mark. Use one, and no "
+                   "mark for thousands.");
         if (text[mark] == ',' && csv_.delimiter() == ',' && decimal_mark_ == 0 &&
             text.size() - mark == 4)
             refuse(column, ", whose comma may mark thousands or decimals. Use a decimal point.");
@@ -188,8 +193,9 @@ private:
         if (list_.has_frames) {
             const double frame = required(columns_.frame);
             if (!is_frame_number(frame))
-                refuse(columns_.frame, ", but frames are whole numbers from 0. If these are "
-                                       "times, add a column 'frame'.");
+                refuse(columns_.frame,
+                       ", but frames are whole numbers from 0. If these are "
+                       "times, add a column 'frame'.");
             point.frame = static_cast<Index>(frame);
         }
         const std::string track = lower_case(cell(columns_.track));

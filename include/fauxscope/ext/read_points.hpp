@@ -71,7 +71,8 @@ inline PointList read_points(const std::filesystem::path& path,
                          ? detail::read_track_xml(path)
                          : detail::read_point_table(path, convention);
     // A slice is a count, whatever the unit of x and y is.
-    const bool counted = list.third_axis_unknown || (list.units[0] == "px" && list.units[2] != "px");
+    const bool counted =
+        list.third_axis_unknown || (list.units[0] == "px" && list.units[2] != "px");
     if (!convention.unit.empty()) list.units.fill(convention.unit);
     for (std::string& unit : list.units)
         if (unit.empty()) unit = list.units[2];

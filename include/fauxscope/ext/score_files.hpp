@@ -33,7 +33,7 @@ struct ImageScores {
 
 /// One measure of two results, over the images.
 struct VersusTest {
-    Measure measure;  ///< Pooled, of the second result.
+    Measure measure;           ///< Pooled, of the second result.
     double median_difference;  ///< The first less the second.
     WilcoxonTest test;
 };
@@ -84,8 +84,9 @@ public:
                 facts[i] = row->second;
         }
         if (types_.empty()) return facts;
-        const MaskOverlaps votes = mask_overlaps(
-            file.view(frame), file.planes_are_frames ? types_.view().plane(frame) : types_.view(frame));
+        const MaskOverlaps votes =
+            mask_overlaps(file.view(frame),
+                          file.planes_are_frames ? types_.view().plane(frame) : types_.view(frame));
         std::vector<Index> most(facts.size());
         for (const auto& [i, type, voxels] : votes.pairs) {
             if (voxels > most[i]) facts[i].class_name = concat(votes.result.ids[type]);
@@ -137,16 +138,16 @@ private:
         const bool both = !truth_.masks.empty() && !result_.masks.empty();
         const bool result_masks = both || mostly_masks(result_);
         // A data set's table lists all its layers, so only that of spots is a truth for points.
-        const bool truth_masks =
-            both || mostly_masks(truth_) ||
-            (!truth_.masks.empty() && !truth_.objects.empty() &&
-             !read_points(truth_.objects.begin()->second[0]).has_spots);
+        const bool truth_masks = both || mostly_masks(truth_) ||
+                                 (!truth_.masks.empty() && !truth_.objects.empty() &&
+                                  !read_points(truth_.objects.begin()->second[0]).has_spots);
         const ScoreSide::Files &true_files = truth_masks ? truth_.masks : truth_.points,
                                &result_files = result_masks ? result_.masks : result_.points;
         for (const auto& [true_key, result_key] :
              pair_score_files(truth_, true_files, result_, result_files, report_.notes)) {
             ScoredFile truth{file_under(true_files, true_key), "--truth-as", request.truth_as};
-            ScoredFile result{file_under(result_files, result_key), "--result-as", request.result_as};
+            ScoredFile result{file_under(result_files, result_key), "--result-as",
+                              request.result_as};
             load(truth, truth_masks);
             load(result, result_masks);
             add_pair(truth, true_key, result, result_key);
@@ -160,7 +161,8 @@ private:
             file.list = read_points(file.name, file.convention);
     }
 
-    Vec3 voxel_um(const ScoredFile& truth, const ScoredFile& result, const std::string& image) const {
+    Vec3 voxel_um(const ScoredFile& truth, const ScoredFile& result,
+                  const std::string& image) const {
         if (report_.request.spacing_um.x > 0) return report_.request.spacing_um;
         for (const ScoredFile* file : {&truth, &result})
             if (file->labels.info().spacing_um.x > 0) return file->labels.info().spacing_um;
@@ -172,7 +174,8 @@ private:
         const auto images = truth_.images.find(true_key);
         const std::string image = images == truth_.images.end() ? "" : images->second[0];
         fit_pair(truth, result, [&] { return voxel_um(truth, result, image); }, report_.notes);
-        const LabelFacts true_facts(truth_, true_key, truth), found_facts(result_, result_key, result);
+        const LabelFacts true_facts(truth_, true_key, truth),
+            found_facts(result_, result_key, result);
         std::set<Index> frames{0};
         for (const ScoredFile* file : {&truth, &result}) {
             for (const auto& entry : file->rows) frames.insert(entry.first);
@@ -193,8 +196,10 @@ private:
             add_outcomes(verdict, std::move(facts), outcomes_);
         }
         const MatchCounts& counts = scored.scores.counts;
-        if (result.masks() && counts.n_result() == std::ssize(frames) && scored.scores.errors.splits_needed > 1)
-            note(concat(result.name, " has one label alone, so it is one object. If it is a binary ",
+        if (result.masks() && counts.n_result() == std::ssize(frames) &&
+            scored.scores.errors.splits_needed > 1)
+            note(concat(result.name,
+                        " has one label alone, so it is one object. If it is a binary ",
                         "mask, number its connected parts first."));
         add_tracks(truth, result, scored.scores);
     }
@@ -209,7 +214,8 @@ private:
         if (!truth.list.has_tracks || !scores.has_points) return;
         if (!result.list.has_tracks && !result.list.points.empty()) return;
         try {
-            scores.tracks = score_tracks(truth.list.points, result.list.points, report_.request.radius);
+            scores.tracks =
+                score_tracks(truth.list.points, result.list.points, report_.request.radius);
             scores.has_tracks = true;
         } catch (const InputError& error) {
             note(concat("The tracks of ", result.name, " against ", truth.name, " are not scored. ",
@@ -243,21 +249,26 @@ private:
         std::map<Index, std::size_t> image_of;
         std::vector<CoveredFrame> frames;
         for (const auto& [place, file] : truth.masks.empty() ? truth.outlines : truth.masks) {
-            const auto [real, found] = load_frame(file, place.second, result.masks.at({place.first, -1}));
+            const auto [real, found] =
+                load_frame(file, place.second, result.masks.at({place.first, -1}));
             const std::string name = prefix + file_stem(file);
             const FrameVerdict verdict = add_frame({real.view(0)}, {found.view(0)}, {name, ""});
             add_outcomes(verdict, std::vector<ObjectFacts>(verdict.truth.ids.size()), outcomes_);
             image_of[place.first] = report_.images.size();
             Scores& scores = report_.images.emplace_back(ImageScores{name, verdict.scores}).scores;
-            if (!truth.masks.empty() && !truth.outlines.empty()) scores.seg_sum = scores.seg_objects = 0;
-            frames.push_back({place.first, verdict.truth.ids, verdict.result.ids, verdict.covering});
+            if (!truth.masks.empty() && !truth.outlines.empty())
+                scores.seg_sum = scores.seg_objects = 0;
+            frames.push_back(
+                {place.first, verdict.truth.ids, verdict.result.ids, verdict.covering});
         }
         if (truth.masks.empty()) return;
         for (const auto& [place, file] : truth.outlines) {
-            const auto [real, found] = load_frame(file, place.second, result.masks.at({place.first, -1}));
+            const auto [real, found] =
+                load_frame(file, place.second, result.masks.at({place.first, -1}));
             const MaskScore score = score_masks(real.view(0), found.view(0));
             const auto image = image_of.find(place.first);
-            Scores& scores = image == image_of.end() ? report_.pooled : report_.images[image->second].scores;
+            Scores& scores =
+                image == image_of.end() ? report_.pooled : report_.images[image->second].scores;
             scores.seg_sum += score.seg_sum;
             scores.seg_objects += score.errors.vertices;
         }
@@ -270,11 +281,12 @@ private:
             return note(concat(result.path, " has ", result.masks.size() - frames.size(),
                                " frames with no truth. They are not scored, and there is no TRA."));
         if (truth.tracks.empty() || result.tracks.empty())
-            return note(concat("There is no TRA, since ", truth.tracks.empty()
-                                   ? truth.path + " has no man_track.txt."
-                                   : result.path + " has no res_track.txt."));
-        report_.pooled.errors += linking_errors(frames, read_cell_tracks(truth.tracks),
-                                                read_cell_tracks(result.tracks), truth.tracks, result.tracks);
+            return note(concat("There is no TRA, since ",
+                               truth.tracks.empty() ? truth.path + " has no man_track.txt."
+                                                    : result.path + " has no res_track.txt."));
+        report_.pooled.errors +=
+            linking_errors(frames, read_cell_tracks(truth.tracks), read_cell_tracks(result.tracks),
+                           truth.tracks, result.tracks);
         ++linked_;
     }
 
@@ -286,8 +298,9 @@ private:
             shared = shared || (score.n_truth > 0 && score.n_result > 0);
         }
         if (real && found && !shared)
-            note("The truth and the result have no class in common. Name them alike for the "
-                 "panoptic quality by class.");
+            note(
+                "The truth and the result have no class in common. Name them alike for the "
+                "panoptic quality by class.");
         if (!shared) report_.classes.clear();
     }
 
@@ -297,8 +310,9 @@ private:
         if (report_.pooled.points.counts.hits < 10 || report_.request.result_as.origin) return;
         for (const double origin : {0.5, 1.0})
             if (std::abs(bias.y - origin) < 0.15 && std::abs(bias.x - origin) < 0.15)
-                note(concat("The found points lie ", rounded(bias.x, 2), " pixels right of the true ",
-                            "ones and ", rounded(bias.y, 2), " below. If the first pixel's centre is at ", origin,
+                note(concat("The found points lie ", rounded(bias.x, 2),
+                            " pixels right of the true ", "ones and ", rounded(bias.y, 2),
+                            " below. If the first pixel's centre is at ", origin,
                             " in their program, give --result-as origin=", origin, "."));
     }
 
@@ -319,7 +333,8 @@ inline std::vector<double> values_by_image(const ScoreReport& report, std::strin
 
 inline void add_versus(ScoreReport& report, const ScoreReport& other) {
     const auto same = [](const ImageScores& a, const ImageScores& b) { return a.name == b.name; };
-    if (!std::equal(report.images.begin(), report.images.end(), other.images.begin(), other.images.end(), same))
+    if (!std::equal(report.images.begin(), report.images.end(), other.images.begin(),
+                    other.images.end(), same))
         throw InputError(concat(report.request.result, " and ", report.request.versus, " are not ",
                                 "results for the same images, as a paired test needs."));
     for (const Measure& measure : measures_of(other.pooled)) {
@@ -332,9 +347,11 @@ inline void add_versus(ScoreReport& report, const ScoreReport& other) {
             report.versus.push_back({measure, median(differences), wilcoxon_test(differences)});
     }
     for (const std::string& note : other.notes)
-        if (std::count(report.notes.begin(), report.notes.end(), note) == 0) report.notes.push_back(note);
+        if (std::count(report.notes.begin(), report.notes.end(), note) == 0)
+            report.notes.push_back(note);
     if (report.images.size() < 6)
-        report.notes.emplace_back("With fewer than 6 images, the Wilcoxon test cannot reach p < 0.05.");
+        report.notes.emplace_back(
+            "With fewer than 6 images, the Wilcoxon test cannot reach p < 0.05.");
 }
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA

@@ -126,7 +126,8 @@ inline ScoreSide find_score_side(const std::filesystem::path& path, const std::s
             side.masks = detail::images_in(path);
             side.points = detail::tables_in(path);
         }
-        const fs::path folder = fs::canonical(side.one_file ? fs::absolute(path).parent_path() : path);
+        const fs::path folder =
+            fs::canonical(side.one_file ? fs::absolute(path).parent_path() : path);
         const std::string name = folder.filename().string();
         if ((name.starts_with("labels") || name == "objects" || name == "tracks") &&
             (fs::exists(folder / "../recipe.json") || fs::exists(folder / "../images")))

@@ -62,7 +62,8 @@ inline void fit_masks(ScoredFile& truth, ScoredFile& result) {
     for (ScoredFile* file : {&truth, &result})
         file->planes_are_frames = file->labels.info().frames == 1 &&
                                   (file == &truth ? result : truth).labels.info().frames > 1;
-    if (truth.frames() == result.frames() && truth.view(0).shape() == result.view(0).shape()) return;
+    if (truth.frames() == result.frames() && truth.view(0).shape() == result.view(0).shape())
+        return;
     const auto size = [](const ImageInfo& info) {
         return concat(info.frames > 1 ? concat(info.frames, " frames of ") : "", info.shape);
     };
@@ -75,7 +76,8 @@ inline void fit_masks(ScoredFile& truth, ScoredFile& result) {
 inline void settle_axes(ScoredFile& file, ScoredFile& other) {
     if (file.masks()) return;
     if (other.masks() && other.labels.info().frames == 1)
-        other.planes_are_frames = file.convention.third_axis == 't' || (file.moves() && !file.deep());
+        other.planes_are_frames =
+            file.convention.third_axis == 't' || (file.moves() && !file.deep());
     if (!file.list.third_axis_unknown) return;
     char axis = file.convention.third_axis;
     if (axis == 0 && other.list.third_axis_unknown) axis = other.convention.third_axis;
@@ -141,7 +143,8 @@ inline void check_reading(const ScoredFile& file, const ScoredFile& other,
     const auto same = [](const Vec3& p) { return p; };
     const double as_read = share_on_target(file, other, same);
     const auto better = [&](const std::function<Vec3(const Vec3&)>& move, Index later = 0) {
-        return share_on_target(file, other, move, later) > std::min(as_read + 0.25, 0.9) + as_read / 10;
+        return share_on_target(file, other, move, later) >
+               std::min(as_read + 0.25, 0.9) + as_read / 10;
     };
     if (as_read > 0.8) return;
     if (better([](const Vec3& p) { return Vec3{p.z, p.x, p.y}; }))
@@ -155,7 +158,8 @@ inline void check_reading(const ScoredFile& file, const ScoredFile& other,
     if (voxel.x > 0 && voxel.y > 0) {
         const Vec3 step{voxel.z > 0 ? voxel.z : 1, voxel.y, voxel.x};
         if (better([&](const Vec3& p) { return p / step; }))
-            throw InputError(concat(file.name, " states no unit, and fits far better in µm than in ",
+            throw InputError(concat(file.name,
+                                    " states no unit, and fits far better in µm than in ",
                                     "pixels. Give ", file.option, " um, or px to keep it."));
     } else if (as_read < 0.1) {
         notes.push_back(concat(file.name, " states no unit, and few of its points fit as pixels. ",
@@ -178,7 +182,8 @@ inline void fit_pair(ScoredFile& truth, ScoredFile& result, const std::function<
     fit_axes(truth, result, notes);
     truth.index_frames();
     result.index_frames();
-    const ScoredFile &points = result.masks() ? truth : result, &other = result.masks() ? result : truth;
+    const ScoredFile &points = result.masks() ? truth : result,
+                     &other = result.masks() ? result : truth;
     if (other.masks() && points.frames() > other.frames())
         throw FileError(concat(points.name, " reaches frame ", points.frames() - 1, ", but ",
                                other.name, " ends with frame ", other.frames() - 1,

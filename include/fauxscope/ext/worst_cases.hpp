@@ -56,10 +56,12 @@ inline Box window_on_errors(const FrameVerdict& verdict, Index3 shape) {
     Index wanted = side;
     for (const Index voxels : verdict.truth.voxels)
         while (shape.z == 1 && wanted < 4 * side && wanted * wanted < 6 * voxels) wanted *= 2;
-    const Index3 size{1, std::clamp<Index>(shape.y, 1, wanted), std::clamp<Index>(shape.x, 1, wanted)};
+    const Index3 size{1, std::clamp<Index>(shape.y, 1, wanted),
+                      std::clamp<Index>(shape.x, 1, wanted)};
     Index3 begin;
     for (int axis = 0; axis < 3; ++axis)
-        begin[axis] = std::max<Index>(0, std::min(busiest[axis] - size[axis] / 2, shape[axis] - size[axis]));
+        begin[axis] =
+            std::max<Index>(0, std::min(busiest[axis] - size[axis] / 2, shape[axis] - size[axis]));
     return {begin, begin + size};
 }
 
@@ -83,8 +85,9 @@ inline void mark_fates(const FrameObjects& side, const JudgedObjects& objects,
     draw_outlines(labels, outlines);
     for_each_voxel(labels.box(), [&](const Index3& p) {
         if (labels[p] == 0) return;
-        const WorstCase::Fate fate = fate_of(
-            std::lower_bound(objects.ids.begin(), objects.ids.end(), labels[p]) - objects.ids.begin());
+        const WorstCase::Fate fate =
+            fate_of(std::lower_bound(objects.ids.begin(), objects.ids.end(), labels[p]) -
+                    objects.ids.begin());
         if (fate == WorstCase::none) return;
         if (outlines[p] != Rgb{})
             worst.fates[p] = fate | WorstCase::outline;
@@ -102,7 +105,8 @@ inline void keep_if_worst(WorstCase worst, const FrameObjects& truth, const Fram
         return other.counts.f1() <= worst.counts.f1();
     });
     const auto same = [name = worst.name](const WorstCase& other) { return other.name == name; };
-    if (worst.counts.f1() == 1 || at - kept.begin() >= most || std::count_if(kept.begin(), at, same) >= 2)
+    if (worst.counts.f1() == 1 || at - kept.begin() >= most ||
+        std::count_if(kept.begin(), at, same) >= 2)
         return;
     worst.window = window_on_errors(verdict, (truth.masks() ? truth : result).labels.shape());
     worst.projected = !truth.masks() && !result.masks();

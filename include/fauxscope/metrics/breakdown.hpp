@@ -75,7 +75,8 @@ Entry& entry_named(std::vector<Entry>& entries, const std::string& name) {
                                          [&](const Entry& entry) { return entry.name < name; });
     if (at != entries.end() && at->name == name) return *at;
     if (entries.size() >= 1000)
-        throw LimitError("The objects are of over 1000 classes. Check that the classes are not ids.");
+        throw LimitError(
+            "The objects are of over 1000 classes. Check that the classes are not ids.");
     return *entries.insert(at, Entry{name});
 }
 
@@ -140,10 +141,10 @@ FAUXSCOPE_LAZY void add_outcomes(const FrameVerdict& verdict, std::vector<Object
 
 /// One breakdown for each fact in which the objects differ.
 FAUXSCOPE_LAZY std::vector<Breakdown> break_down(std::span<const ObjectOutcome> objects) {
-    std::vector<Breakdown> all{{"depth", "Depth (µm)", {}},     {"plane", "Plane", {}},
-                               {"defocus", "Defocus (µm)", {}}, {"overlap", "Overlap", {}},
-                               {"size", "Size", {}},            {"snr", "SNR", {}},
-                               {"class", "Class", {}}};
+    std::vector<Breakdown> all{
+        {"depth", "Depth (µm)", {}}, {"plane", "Plane", {}}, {"defocus", "Defocus (µm)", {}},
+        {"overlap", "Overlap", {}},  {"size", "Size", {}},   {"snr", "SNR", {}},
+        {"class", "Class", {}}};
     for (int number = 0; number < ObjectFacts::numbers; ++number)
         all[number].bins = detail::bins_by_number(objects, number);
     for (const ObjectOutcome& object : objects)

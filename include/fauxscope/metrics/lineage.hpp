@@ -102,11 +102,10 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// The edges and their errors, which TRA adds to each frame's `detection_errors`. `frames` are in
 /// rising order. Throws `InputError`, with one of the names, if tracks contradict their masks.
-FAUXSCOPE_LAZY ChallengeErrors linking_errors(std::span<const CoveredFrame> frames,
-                                              std::vector<CellTrack> true_tracks,
-                                              std::vector<CellTrack> found_tracks,
-                                              std::string_view truth_name = "the true tracks",
-                                              std::string_view result_name = "the result's tracks") {
+FAUXSCOPE_LAZY ChallengeErrors
+linking_errors(std::span<const CoveredFrame> frames, std::vector<CellTrack> true_tracks,
+               std::vector<CellTrack> found_tracks, std::string_view truth_name = "the true tracks",
+               std::string_view result_name = "the result's tracks") {
     const detail::CellForest<> truth(std::move(true_tracks), truth_name, frames,
                                      &CoveredFrame::truth),
         result(std::move(found_tracks), result_name, frames, &CoveredFrame::result);
@@ -121,9 +120,9 @@ FAUXSCOPE_LAZY ChallengeErrors linking_errors(std::span<const CoveredFrame> fram
             const auto before = std::partition_point(
                 frames.begin(), frames.end(), [&](auto& f) { return f.frame < found.frame; });
             const std::vector<Label>& ids = before->result;
-            const Label start = sole[before - frames.begin()]
-                                    [std::lower_bound(ids.begin(), ids.end(), found.from) -
-                                     ids.begin()];
+            const Label start =
+                sole[before - frames.begin()]
+                    [std::lower_bound(ids.begin(), ids.end(), found.from) - ids.begin()];
             if (start == 0) continue;
             const detail::IncomingEdge real = truth.edge_to(sole.back()[j], frame.frame);
             const bool same = real.from == start && real.frame == found.frame;

@@ -77,8 +77,9 @@ FAUXSCOPE_LAZY std::vector<TrackPoint> with_gaps_filled(const std::vector<TrackP
         const Index steps = last.track == next.track ? next.frame - last.frame : 1;
         allowed -= steps - 1;
         if (allowed < 0)
-            throw LimitError("The true tracks skip over ten frames for each point. Number the "
-                             "frames in steps of 1.");
+            throw LimitError(
+                "The true tracks skip over ten frames for each point. Number the "
+                "frames in steps of 1.");
         for (Index step = 1; step < steps; ++step)
             filled.push_back({last.at + (next.at - last.at) * (static_cast<double>(step) / steps),
                               last.frame + step, last.track});
@@ -123,7 +124,8 @@ void for_each_track_meeting(const std::vector<TrackPoint>& truth,
 
 /// The frames of `found` that lie outside those of `real`, which it overlaps.
 inline Index frames_outside(const TrackSpan& found, const TrackSpan& real) {
-    return std::max<Index>(real.first - found.first, 0) + std::max<Index>(found.last - real.last, 0);
+    return std::max<Index>(real.first - found.first, 0) +
+           std::max<Index>(found.last - real.last, 0);
 }
 
 /// One candidate for each two tracks that meet, and are nearer than the true one is to nothing.

@@ -1,4 +1,5 @@
 #include <fauxscope/ext/dataset_request.hpp>
+#include <fauxscope/specimen/spots/spots.hpp>
 
 #include "support/refusal.hpp"
 #include "support/scratch_folder.hpp"
@@ -41,6 +42,18 @@ TEST_CASE("a request applies the learned file, the config and the options in tur
         CHECK(!resolve(request, model, notes).recipe.common().learned);
         check_mentions(join(notes), {"c.json", "a.st are not used"});
     }
+}
+
+TEST_CASE("--camera decides the noise of spots, and settings without effect get a note") {
+    const Model spots{SpotsRecipe::model, "", false, {{"vesicles", "", SpotsRecipe{}}}};
+    DatasetRequest request{.settings = {"camera.gain=3", "noise.snr=4", "camera.offset=0"}};
+    std::vector<std::string> notes;
+    resolve(request, spots, notes);
+    request.camera = "emccd";
+    resolve(request, spots, notes);
+    CHECK(notes ==
+          std::vector<std::string>{"camera.gain has no effect while noise.model is poisson.",
+                                   "noise.snr has no effect while noise.model is camera."});
 }
 
 }  // namespace fauxscope::dataset_request_test

@@ -58,6 +58,25 @@ inline void set_camera(Recipe& recipe, std::string_view name) {
     });
 }
 
+inline void apply_spots_options(const DatasetRequest& request, const Settings& settings) {
+    if (!request.camera.empty()) settings.set_text("noise.model", "camera");
+    if (!request.background.empty()) settings.set("background.file", request.background);
+    if (!request.channel.empty())
+        settings.set("background.channel", static_cast<double>(parse_whole(
+                                               request.channel, "--channel", 0, limits::side)));
+}
+
+/// Notes each of the request's settings that the noise model of `spots` leaves without effect.
+inline void note_overruled_settings(const DatasetRequest& request, const Settings& settings,
+                                    std::vector<std::string>& notes) {
+    const std::string model = to_text(settings.get("noise.model"));
+    for (const std::string& assignment : request.settings) {
+        const std::string key = lower_case(trimmed(split(assignment, "=")[0]));
+        if (overruled_by_noise_model(key, model))
+            notes.push_back(concat(key, " has no effect while noise.model is ", model, "."));
+    }
+}
+
 /// Reads the learned file and the config, and adds to `notes` what the user should know. Call
 /// `load_assets` on the result, and then `fit_to_background`.
 inline Dataset resolve(const DatasetRequest& request, const Model& model,
@@ -87,14 +106,13 @@ inline Dataset resolve(const DatasetRequest& request, const Model& model,
     if (!request.labels.empty()) settings.set("specimen.labels", request.labels);
     if (!request.density.empty()) settings.set("specimen.density", request.density);
     if (!request.spacing_um.empty()) settings.set_text("specimen.voxel_um", request.spacing_um);
-    if (model.name != SpotsRecipe::model && !(request.background + request.channel).empty())
+    if (model.name == SpotsRecipe::model)
+        apply_spots_options(request, settings);
+    else if (!(request.background + request.channel).empty())
         throw ParameterError(
             concat("--background and --channel are for the model spots, not ", model.name, "."));
-    if (!request.background.empty()) settings.set("background.file", request.background);
-    if (!request.channel.empty())
-        settings.set("background.channel", static_cast<double>(parse_whole(
-                                               request.channel, "--channel", 0, limits::side)));
     apply_settings(request, settings);
+    if (model.name == SpotsRecipe::model) note_overruled_settings(request, settings, notes);
     if (!request.seed.empty()) dataset.seed = {parse_whole(request.seed, "--seed")};
     if (!request.count.empty())
         dataset.count = parse_whole(request.count, "--count", 1, limits::samples);

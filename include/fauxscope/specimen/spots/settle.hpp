@@ -22,6 +22,16 @@ inline ImageInfo background_info(const Asset& file, bool planes_are_frames) {
     return info;
 }
 
+/// Whether the setting `key` is without effect under the noise model called `model`.
+inline bool overruled_by_noise_model(std::string_view key, std::string_view model) {
+    if (key == "noise.snr") return model != "gaussian" && model != "poisson";
+    if (key == "noise.amplitude") return model != "gaussian" && model != "none";
+    if (key == "noise.level") return model != "poisson";
+    const bool kept =
+        key == "camera.exposure_s" || key == "camera.offset" || key == "camera.bit_depth";
+    return model != "camera" && key.starts_with("camera.") && !kept;
+}
+
 /// `check_background`, with advice for the model `spots`.
 inline void check_spots_background(const ImageInfo& info, std::string_view name,
                                    const Index3& shape, Index frames) {

@@ -209,6 +209,7 @@ private:
         frame.point_light = {point_optics_, points, lit_box(), scene_.tissue, objective_at};
         if (frame.haze.empty()) return;
         std::vector<View<float>> views;
+        views.reserve(frame.haze.size());
         for (SmoothField& haze : frame.haze) views.push_back(haze.values);
         const Sampling coarse{frame.haze[0].lattice, 1, blur_.sampling().z_step_um};
         detail::PointLight(detail::point_optics_on(*point_optics_, coarse, mixes_,

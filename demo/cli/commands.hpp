@@ -20,6 +20,20 @@ struct LearnOptions {
     std::string threads = "0";
 };
 
+struct ReportOptions {
+    std::string spacing_um, out;
+    bool json = false;
+};
+
+struct ScoreOptions : ReportOptions {
+    std::string truth, result, versus, layer, radius, truth_as, result_as;
+};
+
+struct CompareOptions : ReportOptions {
+    std::vector<std::string> real, synthetic;
+    std::string channel;
+};
+
 struct ParamsOptions {
     std::string model, preset;
     bool json = false;
@@ -38,6 +52,8 @@ struct InfoOptions {
 
 void simulate(const SimulateOptions& options);
 void learn(const LearnOptions& options);
+void score(const ScoreOptions& options);
+void compare(const CompareOptions& options);
 void params(const ParamsOptions& options);
 void psf(const PsfOptions& options);
 void info(const InfoOptions& options);

@@ -131,6 +131,51 @@ void add_psf(CLI::App& app) {
         "  fauxscope psf --beads beads.tif --out psf.tif");
 }
 
+void add_report(CLI::App& command, cli::ReportOptions& options) {
+    add(command, "--spacing-um", "[Z,]Y,X|S", options.spacing_um,
+        "Voxel size in µm, where the files state none");
+    command.add_flag("--json", options.json, "Print JSON");
+    add(command, "--out", "REPORT.html", options.out, "Also write a page with plots and pictures");
+}
+
+void add_score(CLI::App& app) {
+    const auto [command, options] =
+        add_command(app, "score", "Judge masks, points or tracks against the truth", cli::score);
+    add(command, "--truth", "PATH", options.truth, "The true labels, points or tracks (required)")
+        ->required();
+    add(command, "--result", "PATH", options.result, "Those that were found (required)")
+        ->required();
+    add(command, "--versus", "PATH", options.versus, "A second result, for the Wilcoxon test");
+    add(command, "--layer", "NAME", options.layer, "Score labels-NAME/ in place of labels/");
+    add(command, "--radius", "PIXELS", options.radius, "Points match within this (default: 5)");
+    add(command, "--result-as", "WORDS", options.result_as,
+        "What a table leaves unsaid, with commas between:\n"
+        "px, um or nm; tyx or zyx; first-frame=1; origin=0.5");
+    add(command, "--truth-as", "WORDS", options.truth_as, "The same for the truth");
+    add_report(command, options);
+    command.footer(
+        "A PATH is a label image, a CSV or ISBI XML file, a folder of them, a Cell Tracking\n"
+        "Challenge folder, or a folder that fauxscope wrote.\n\nExamples:\n"
+        "  fauxscope score --truth out/first --result my-masks --out report.html\n"
+        "  fauxscope score --truth out/spots --result fiji-tables --result-as um,origin=0.5");
+}
+
+void add_compare(CLI::App& app) {
+    const auto [command, options] = add_command(
+        app, "compare", "Measure how like real images synthetic ones are", cli::compare);
+    add(command, "--real", "IMAGES LABELS", options.real, "Two files, or two folders (required)")
+        ->expected(2)
+        ->required();
+    add(command, "--synthetic", "IMAGES LABELS", options.synthetic, "The same (required)")
+        ->expected(2)
+        ->required();
+    add(command, "--channel", "N", options.channel, "Channel to compare, counted from 0");
+    add_report(command, options);
+    command.footer(
+        "Example:\n  fauxscope compare --real stacks masks --synthetic out/mine/images "
+        "out/mine/labels");
+}
+
 void add_info(CLI::App& app) {
     const auto [command, options] =
         add_command(app, "info", "Show an image's axes, type, values and voxel size", cli::info);
@@ -184,6 +229,8 @@ int main(int argc, char** argv) {
     add_simulate(app);
     add_learn(app);
     add_psf(app);
+    add_score(app);
+    add_compare(app);
     add_info(app);
     add_params(app);
     app.footer(

@@ -37,6 +37,7 @@
 #include <fauxscope/math/fft.hpp>
 #include <fauxscope/metrics/breakdown.hpp>
 #include <fauxscope/metrics/lineage.hpp>
+#include <fauxscope/metrics/realism.hpp>
 #include <fauxscope/metrics/wilcoxon.hpp>
 #include <fauxscope/optics/beads.hpp>
 #include <fauxscope/pipeline/models.hpp>

@@ -76,6 +76,15 @@ inline std::string_view length_unit(std::string_view words) {
 
 namespace fauxscope {
 
+/// Reads the text of `--radius`.
+inline double parse_radius(std::string_view text) {
+    const double radius = detail::finite_number(trimmed(text)).value_or(0);
+    if (!(radius > 0 && radius <= 1e6))
+        throw ParameterError(concat("--radius is '", text, "', but it must be a number of pixels ",
+                                    "above 0 and up to a million, such as 2.5."));
+    return radius;
+}
+
 /// Reads the text of `option`, such as `um,first-frame=1`.
 inline PointConvention parse_point_convention(std::string_view text, std::string_view option) {
     PointConvention convention;

@@ -1,0 +1,45 @@
+#include <fauxscope/ext/compare_report.hpp>
+#include <fauxscope/ext/option_text.hpp>
+#include <fauxscope/ext/score_page.hpp>
+
+#include "commands.hpp"
+#include "console.hpp"
+
+namespace cli {
+namespace {
+
+using namespace fauxscope;
+
+template <class Report>
+void deliver(const Report& report, const ReportOptions& options) {
+    if (!options.out.empty()) write_file(options.out, to_html(report));
+    print(options.json ? to_json(report) : to_text(report));
+}
+
+}  // namespace
+
+void score(const ScoreOptions& options) {
+    ScoreRequest request{options.truth, options.result, options.versus, options.layer};
+    if (!options.radius.empty()) request.radius = parse_radius(options.radius);
+    if (!options.spacing_um.empty()) request.spacing_um = parse_spacing(options.spacing_um);
+    request.truth_as = parse_point_convention(options.truth_as, "--truth-as");
+    request.result_as = parse_point_convention(options.result_as, "--result-as");
+    if (!options.out.empty()) check_report_path(options.out);
+    const ScoreReport report = score_files(request);
+    print_notes(report.notes);
+    deliver(report, options);
+}
+
+void compare(const CompareOptions& options) {
+    CompareRequest request{options.real[0], options.real[1], options.synthetic[0],
+                           options.synthetic[1]};
+    if (!options.channel.empty())
+        request.channel = parse_whole(options.channel, "--channel", 0, limits::side);
+    if (!options.spacing_um.empty()) request.spacing_um = parse_spacing(options.spacing_um);
+    if (!options.out.empty()) check_report_path(options.out);
+    const CompareReport report = compare_files(request);
+    print_notes(report.comparison.notes);
+    deliver(report, options);
+}
+
+}  // namespace cli

@@ -5,6 +5,7 @@
 
 #include <fauxscope/core/volume.hpp>
 #include <fauxscope/math/random_scalar.hpp>
+#include <fauxscope/math/statistics.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
@@ -28,12 +29,25 @@ public:
 
     Volume<float> grow(Rng& rng) {
         const Index side = origins_.shape().x;
-        for_each_voxel(origins_.box(), [&](const Index3& p) { origins_[p] = choose(p, rng); });
+        // The second pass sees whole neighbourhoods, and mends the first one's worst joins.
+        for (int pass = 0; pass < 2; ++pass)
+            for_each_voxel(origins_.box(), [&](const Index3& p) { origins_[p] = choose(p, rng); });
         Volume<float> picture({example_.shape().z, side, side});
+        // Each neighbour says what a pixel should be. They differ only at a join, which this
+        // softens.
         for_each_voxel(picture.box(), [&](const Index3& p) {
-            const Index3& origin = origins_(0, p.y, p.x);
-            picture[p] = example_(p.z, origin.y, origin.x);
+            float sum = 0, weights = 0;
+            for_each_voxel({{0, -1, -1}, {1, 2, 2}}, [&](const Index3& offset) {
+                const Index3 source = origin_at(p + offset) - offset;
+                if (!has(source)) return;
+                const auto weight =
+                    static_cast<float>((2 - std::abs(offset.y)) * (2 - std::abs(offset.x)));
+                sum += weight * example_(p.z, source.y, source.x);
+                weights += weight;
+            });
+            picture[p] = sum / weights;
         });
+        for (Index c = 0; c < picture.shape().z; ++c) match_moments(picture.view().plane(c), c);
         return picture;
     }
 
@@ -43,6 +57,21 @@ private:
         double weight;
     };
 
+    /// Smooth places match best and joins are softened, so a grown texture lacks some contrast.
+    void match_moments(View<float> plane, Index channel) const {
+        std::vector<float> wanted;
+        wanted.reserve(pixels_.size());
+        for (const Index3& p : pixels_) wanted.push_back(example_(channel, p.y, p.x));
+        const std::span<float> values(plane.data(), plane.size());
+        const double from = mean(values), to = mean(wanted),
+                     gain = std::min(2.0, std::sqrt(variance(wanted) / (variance(values) + 1e-30)));
+        for (float& value : values) value = static_cast<float>(to + (value - from) * gain);
+    }
+
+    const Index3& origin_at(const Index3& p) const {
+        const Index side = origins_.shape().x;
+        return origins_(0, (p.y + side) % side, (p.x + side) % side);
+    }
     bool has(const Index3& p) const { return usable_.box().contains(p) && usable_[p] != 0; }
     double distance(const Index3& p, const Index3& q) const {
         double sum = 0;
@@ -54,14 +83,12 @@ private:
     }
 
     Index3 choose(const Index3& p, Rng& rng) {
-        const Index side = origins_.shape().x;
         known_.clear();
-        for_each_voxel({{0, -2, -2}, {1, 3, 4}}, [&](const Index3& offset) {
-            const Index3& origin =
-                origins_(0, (p.y + offset.y + side) % side, (p.x + offset.x + side) % side);
-            if (origin.z == 0)
-                known_.push_back(
-                    {offset, origin, 1.0 / (offset.y * offset.y + offset.x * offset.x)});
+        for_each_voxel({{0, -3, -3}, {1, 4, 4}}, [&](const Index3& offset) {
+            const Index3& origin = origin_at(p + offset);
+            const Index square = offset.y * offset.y + offset.x * offset.x;
+            if (origin.z == 0 && square > 0 && square <= 10)
+                known_.push_back({offset, origin, 1.0 / (2 + square)});
         });
         Index3 best = pixels_[rng.below(std::ssize(pixels_))];
         double least = 1e300;
@@ -77,16 +104,24 @@ private:
             least = error;
             best = candidate;
         };
-        for (const Neighbour& near : known_)
-            if (has(near.origin - near.offset)) consider(near.origin - near.offset);
-        for (int i = 0; i < 12; ++i) consider(pixels_[rng.below(std::ssize(pixels_))]);
+        tried_.clear();
+        for (const Neighbour& near : known_) {
+            const Index3 next = near.origin - near.offset;
+            if (!has(next) || std::find(tried_.begin(), tried_.end(), next) != tried_.end())
+                continue;
+            tried_.push_back(next);
+            consider(next);
+        }
+        // A jump to a new place is worth its join only where little is left to continue.
+        for (int i = 0; i < (tried_.empty() ? 40 : 2); ++i)
+            consider(pixels_[rng.below(std::ssize(pixels_))]);
         return best;
     }
 
     View<const float> example_;
     View<const std::uint8_t> usable_;
     Volume<Index3> origins_;
-    std::vector<Index3> pixels_;
+    std::vector<Index3> pixels_, tried_;
     std::vector<Neighbour> known_;
     double unknown_ = 0;
 };

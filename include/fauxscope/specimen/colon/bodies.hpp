@@ -23,6 +23,7 @@ FAUXSCOPE_LAZY std::vector<std::string> dye_names(const Recipe& recipe) {
     return {"dna", "keratin", "marker", "matrix"};
 }
 
+template <class = void>
 class StainedSection final : public Body {
 public:
     explicit StainedSection(const Section& section) : section_(section) {}
@@ -82,17 +83,18 @@ private:
         const auto thickness = static_cast<float>(params.thickness_um / 4),
                    texture = static_cast<float>(params.texture),
                    basophilia = static_cast<float>(params.basophilia);
+        const float chromatin_grain = section_.phenotypes[0].swatch ? 0 : 0.08f;
         const std::uint32_t key = section_.key + 60;
         for_each_run(
             patch, slide.bounds(), [&](const Places& at, Index row, Index column, Index count) {
                 const Dab dab = slide.dab(row, column, count);
                 const Matter matter = dab.get();
-                const Floats depth = (1.0f + grain(key, at, 170) * 0.05f) * thickness;
-                const Floats fine = grain(key + 1, at, 0.75f) * (texture * slide.visible(0.75f));
+                const Floats depth = (1.0f + grain(key, at, 170) * 0.04f) * thickness;
+                const Floats fine = grain(key + 1, at, 0.9f) * (texture * slide.visible(0.9f));
                 const Floats coarse = dab.speckle() * texture;
                 const Floats blue = positive(1.0f + fine * 0.16f + coarse * 0.15f);
                 const Floats pink = positive(1.0f + fine * 0.08f + coarse * 0.07f);
-                const Floats chromatin = matter.chromatin * positive(1.0f + fine * 0.08f);
+                const Floats chromatin = matter.chromatin * positive(1.0f + fine * chromatin_grain);
                 const std::array<Floats, 4> values =
                     brightfield ? std::array{chromatin + matter.acid * blue * basophilia,
                                              (matter.keratin + matter.protein) * pink,
@@ -128,6 +130,7 @@ protected:
     }
 };
 
+template <class = void>
 class CellMask final : public Mask {
 public:
     CellMask(const Section& section, Index cell) : section_(section), cell_(cell) {}
@@ -200,6 +203,7 @@ private:
     Index cell_;
 };
 
+template <class = void>
 class GlandMask final : public Mask {
 public:
     explicit GlandMask(const Structure& gland) : gland_(gland) {}
@@ -216,6 +220,7 @@ private:
 };
 
 /// All of one class of tissue in the image.
+template <class = void>
 class TissueMask final : public Mask {
 public:
     TissueMask(const Section& section, TissueClass tissue) : section_(section), tissue_(tissue) {}

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include <fauxscope/imgproc/stain_separation.hpp>
 #include <fauxscope/specimen/colon/bodies.hpp>
 #include <fauxscope/specimen/colon/population.hpp>
 #include <fauxscope/specimen/colon/structures.hpp>
@@ -12,16 +13,18 @@ FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon {
 
 /// A section with the bodies that borrow it. Every object of the scene keeps it alive.
+template <class Lazy = void>
 struct Specimen {
     Section section;
-    StainedSection stained{section};
-    std::deque<TissueMask> tissues{};
-    std::deque<GlandMask> glands{};
-    std::deque<CellMask> cells{};
+    StainedSection<Lazy> stained{section};
+    std::deque<TissueMask<Lazy>> tissues{};
+    std::deque<GlandMask<Lazy>> glands{};
+    std::deque<CellMask<Lazy>> cells{};
 };
 
 /// The grades' learned textures are `lumen/GRADE/N` and `stroma/GRADE`. A grade with none borrows
-/// those of the nearest that has some.
+/// those of the nearest that has some. Nuclei give `cytoplasm` and `stroma/any`, which is used if
+/// its pixels suit the image better.
 FAUXSCOPE_LAZY void load_swatches(Section& section) {
     const Asset& learned = section.recipe.learned;
     for (const Index offset : {0, 1, -1, 2, -2, 3, -3}) {
@@ -33,10 +36,37 @@ FAUXSCOPE_LAZY void load_swatches(Section& section) {
         for (Index i = 0; learned.find(concat("lumen/", grade, "/", i)) != nullptr; ++i)
             section.lumen_swatches.emplace_back(learned, concat("lumen/", grade, "/", i));
     }
+    if (learned.find("cytoplasm") != nullptr)
+        section.cytoplasm_swatch = Swatch(learned, "cytoplasm");
+    if (learned.find("stroma/any") == nullptr) return;
+    const Swatch any(learned, "stroma/any");
+    const auto misfit = [&](const Swatch& swatch) {
+        return std::abs(swatch.pixel_um() - section.recipe.image.voxel_um.x);
+    };
+    if (!section.stroma_swatch || misfit(any) < misfit(section.stroma_swatch))
+        section.stroma_swatch = any;
+}
+
+/// Haemoglobin may lie in the plane of two stains, since it is in red cells alone.
+FAUXSCOPE_LAZY void check_stains(const ColonRecipe& recipe) {
+    if (recipe.microscope.modality != Modality::brightfield) return;
+    std::vector<Vec3> colours;
+    std::vector<std::string> dyes;
+    for (const StainParams& stain : recipe.brightfield.stains) {
+        if (lower_case(stain.dye) == "haemoglobin") continue;
+        colours.push_back({stain.red, stain.green, stain.blue});
+        dyes.push_back(
+            concat(stain.dye, " (", stain.red, ", ", stain.green, ", ", stain.blue, ")"));
+    }
+    if (stain_independence(colours) < 1e-3)
+        throw ParameterError(concat("brightfield.stains is a singular matrix: ", join(dyes),
+                                    " could not be told apart. Give each stain a density above 0 "
+                                    "and a colour that is no mix of the others'."));
 }
 
 FAUXSCOPE_LAZY void check_section(const Section& section) {
     const ColonRecipe& recipe = section.recipe;
+    check_stains(recipe);
     const double width_um = recipe.image.shape.x * recipe.image.voxel_um.x;
     if (recipe.section.scale_bar_um > 0.94 * width_um)
         throw ParameterError(concat("section.scale_bar_um is ", recipe.section.scale_bar_um,
@@ -58,20 +88,22 @@ FAUXSCOPE_LAZY void build_section(Section& section, const Stream& stream,
     check_section(section);
     section.key = Rng(stream.named("texture")).bits();
     section.phenotypes = recipe.learned.find("phenotypes") != nullptr
-                             ? learned_phenotypes(recipe.learned, recipe.tissue.grade)
+                             ? learned_phenotypes(recipe.learned, recipe.tissue.grade,
+                                                  Rng(stream.named("source")).uniform())
                              : procedural_phenotypes(recipe);
     load_swatches(section);
     executor.report("growing glands", 0);
     build_structures(section, stream, executor);
     executor.report("placing cells", 0);
-    Population(section, stream.named("cells")).place(executor);
+    Population<>(section, stream.named("cells")).place(executor);
     section.cell_index = BoundsIndex(section.window, 40);
     for (const Cell& cell : section.cells) section.cell_index.add(section.bounds_of(cell));
 }
 
 /// Tissue classes take the first ids, so that their layer has the same values in every sample.
 /// Glands follow, then cells; those out of view get none. Classes go by cell kind, form, tissue.
-FAUXSCOPE_LAZY std::vector<Object> objects_of(const std::shared_ptr<Specimen>& specimen) {
+template <class Lazy>
+std::vector<Object> objects_of(const std::shared_ptr<Specimen<Lazy>>& specimen) {
     const Section& section = specimen->section;
     const Bounds image = section.recipe.image.bounds_um();
     const auto shared = [&](const Body& body) {
@@ -112,8 +144,8 @@ FAUXSCOPE_LAZY std::vector<Object> objects_of(const std::shared_ptr<Specimen>& s
 
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
-FAUXSCOPE_LAZY Scene make_scene(const ColonRecipe& recipe, const Stream& stream,
-                                const Executor& executor = {}) {
+template <class Lazy = void>
+Scene make_scene(const ColonRecipe& recipe, const Stream& stream, const Executor& executor = {}) {
     namespace colon = detail::colon;
     Scene scene{.dyes = colon::dye_names(recipe),
                 .layers = {"nuclei", "cells", "glands", "tissue"},
@@ -122,7 +154,7 @@ FAUXSCOPE_LAZY Scene make_scene(const ColonRecipe& recipe, const Stream& stream,
     for (const Names& names :
          {names_of(colon::Kind{}), Names{"gland", "sheet"}, names_of(colon::TissueClass{})})
         scene.classes.insert(scene.classes.end(), names.begin(), names.end());
-    const auto specimen = std::make_shared<colon::Specimen>();
+    const auto specimen = std::make_shared<colon::Specimen<Lazy>>();
     specimen->section.recipe = recipe;
     colon::build_section(specimen->section, stream, executor);
     scene.hold(colon::objects_of(specimen));

@@ -152,7 +152,7 @@ public:
         // The way round a square standing on its corner stands in for the angle.
         const Floats cosine = flow.first / (simd::abs(flow.first) + simd::abs(flow.second) + 1e-9f);
         const Floats turn = simd::select(flow.second < 0.0f, 3.0f + cosine, 1.0f - cosine) * 3.0f;
-        const Floats sector = simd::floor(turn), share = smooth_edge((turn - sector) * 2.0f - 1.0f);
+        const Floats sector = simd::floor(turn), share = smooth_edge((turn - sector) * 3.0f - 1.5f);
         const Floats scale = 1.0f / Places{share, 1.0f - share}.length();
         weights_ = {(1.0f - share) * scale, share * scale};
         for (int i = 0; i < 2; ++i) {
@@ -203,10 +203,15 @@ public:
     explicit operator bool() const { return image_ != nullptr; }
     float mean(int stain) const { return means_[stain]; }
 
-    Floats operator()(int stain, const Places& at) const {
+    double pixel_um() const { return image_->info().spacing_um.x; }
+
+    /// For samples `step_um` apart. Unless they are finer than its own, it gives the nearest pixel,
+    /// since interpolation would smooth the grain.
+    Floats operator()(int stain, const Places& at, float step_um) const {
         const auto width = static_cast<int>(image_->shape().x);
         const Taps y = taps(at.y, static_cast<int>(image_->shape().y)), x = taps(at.x, width);
         const float* values = image_->view(0, stain).data();
+        if (step_um > 0.7 * pixel_um()) return simd::gather(values, y.low * width + x.low);
         const auto row = [&](const simd::Ints& start) {
             const Floats left = simd::gather(values, start + x.low);
             return left + (simd::gather(values, start + x.high) - left) * x.share;
@@ -223,7 +228,7 @@ private:
 
     Taps taps(const Floats& um, int size) const {
         const auto period = static_cast<float>(size);
-        const Floats turns = um * static_cast<float>(1 / (image_->info().spacing_um.x * size));
+        const Floats turns = um * static_cast<float>(1 / (pixel_um() * size));
         const Floats index = simd::clamp((turns - simd::floor(turns)) * period, 0, period - 1e-2f);
         const auto low = simd::convert<simd::Ints>(index);
         return {low, simd::select(low + 1 >= size, simd::Ints{}, low + 1),

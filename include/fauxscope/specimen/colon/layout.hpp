@@ -31,6 +31,7 @@ struct GlandPlan {
 
 /// Decides the number, sizes and places of glands. Sizes are drawn before places are sought, so
 /// that crowding does not favour small ones.
+template <class = void>
 class GlandLayout {
 public:
     GlandLayout(const ColonRecipe& recipe, const Bounds& window, const Stream& stream)
@@ -49,7 +50,7 @@ public:
         std::vector<GlandPlan> plans = fuse();
         for (GlandPlan& plan : plans) {
             if (tissue_.sheets && !rng_.chance(glandular)) plan.form = Form::sheet;
-            if (plan.form == Form::sheet && rng_.chance(0.15 * params_.necrosis))
+            if (plan.form == Form::sheet && rng_.chance(0.08 * params_.necrosis))
                 plan.form = Form::necrosis;
             for (Index buds = rng_.poisson(params_.budding); buds > 0; --buds) bud(plan);
         }
@@ -69,8 +70,10 @@ private:
         const double shared = 0.7 * tissue_.alignment * params_.ratio_sd;
         const double mean_ratio = std::max(0.2f, draw_gamma(rng_, params_.ratio, shared));
         const double ratio_sd = std::sqrt(params_.ratio_sd * params_.ratio_sd - shared * shared);
+        // Pushed apart, glands come to stand on the window's edge and reach past it.
+        const Bounds held = widened(window_, tissue_.settling > 0 ? 0.4 * params_.width_um : 0);
         std::vector<Oval> ovals;
-        for (double room = params_.cover * share * area_of(window_);
+        for (double room = params_.cover * share * area_of(held);
              room > 0 && static_cast<double>(ovals.size()) + 1 <= most;) {
             Oval oval{Point::within(window_, rng_)};
             oval.b = std::clamp(draw_gamma(rng_, params_.width_um, params_.width_sd_um), 12.0f,

@@ -12,11 +12,14 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon {
 FAUXSCOPE_LAZY Index grade_named(const LabelledImage& input) {
     const std::string name = lower_case(trimmed(input.grade));
     if (name.empty()) return -1;
+    // The first that any word starts with decides.
     static constexpr std::pair<std::string_view, int> starts[] = {
-        {"poor", 3},     {"undifferentiated", 3}, {"high", 3},
-        {"moderate", 2}, {"adenom", 1},           {"well", 1},
-        {"low", 1},      {"dysplas", 1},          {"healthy", 0},
-        {"normal", 0},   {"malignant", 2},        {"adenocarcinoma", 2},
+        {"poor", 3},      {"undifferentiated", 3},
+        {"adenom", 1},    {"dysplas", 1},
+        {"moderate", 2},  {"high", 3},
+        {"well", 1},      {"low", 1},
+        {"healthy", 0},   {"normal", 0},
+        {"malignant", 2}, {"adenocarcinoma", 2},
         {"benign", 0}};
     const std::vector<std::string_view> words = split(name, " -_/(),;:");
     for (const auto& [start, grade] : starts)

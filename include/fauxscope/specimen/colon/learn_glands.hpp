@@ -3,8 +3,7 @@
 #include <vector>
 
 #include <fauxscope/imgproc/morphology.hpp>
-#include <fauxscope/specimen/colon/learn_stains.hpp>
-#include <fauxscope/specimen/colon/plane.hpp>
+#include <fauxscope/specimen/colon/learn_textures.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon {
@@ -121,34 +120,6 @@ Volume<std::uint8_t> mask_where(const Tile& tile, double blur_um, const Test& te
     return mask;
 }
 
-/// The direction in which the eosin changes least round `centre`, from its structure tensor.
-FAUXSCOPE_LAZY Point fibre_direction(const Tile& tile, const Index3& centre) {
-    const View<const float> eosin = tile.stains.view().plane(1);
-    double cosine = 0, sine = 0;
-    for_each_voxel(
-        Box{centre, centre + Index3::all(1)}.grown({0, 20, 20}) & eosin.box().grown({0, -1, -1}),
-        [&](const Index3& p) {
-            const double dy = eosin(0, p.y + 1, p.x) - eosin(0, p.y - 1, p.x),
-                         dx = eosin(0, p.y, p.x + 1) - eosin(0, p.y, p.x - 1);
-            cosine += dy * dy - dx * dx;
-            sine -= 2 * dy * dx;
-        });
-    return Point::towards(math::atan2(sine, cosine) / 2);
-}
-
-/// Adds the square round `centre` whose rows run along `direction`, where `mask` is set.
-FAUXSCOPE_LAZY void add_scrap(Scraps& scraps, const Tile& tile, View<const std::uint8_t> mask,
-                              const Index3& centre, const Point& direction) {
-    scraps.add(Scraps::width, [&](Index y, Index x, std::array<float, 2>& stains) {
-        const Point offset =
-            Point{y - Scraps::width / 2.0f, x - Scraps::width / 2.0f}.turned(direction);
-        const Index3 p = centre + Vec3{0, std::round(offset.y), std::round(offset.x)}.as<Index>();
-        if (!mask.box().contains(p) || mask[p] == 0) return false;
-        stains = {tile.stains[p], tile.stains(1, p.y, p.x)};
-        return true;
-    });
-}
-
 /// Stroma without its nuclei, which would have no labels, and without bare glass.
 FAUXSCOPE_LAZY void add_stroma_scraps(Scraps& scraps, const Tile& tile, Index most) {
     const auto loose = mask_where(tile, 0.7, [&](const Index3& p, float h, float) {
@@ -157,13 +128,8 @@ FAUXSCOPE_LAZY void add_stroma_scraps(Scraps& scraps, const Tile& tile, Index mo
     const auto filled =
         mask_where(tile, 4, [](const Index3&, float h, float e) { return h + e > 0.25f; });
     Volume<std::uint8_t> mask = erode(loose, Vec3{0, 1, 1} * (1.3 / tile.pixel_um));
-    std::vector<Index3> centres;
-    for_each_voxel(mask.box(), [&](const Index3& p) {
-        mask[p] &= filled[p];
-        if (mask[p] != 0 && p.y % 24 == 12 && p.x % 24 == 12) centres.push_back(p);
-    });
-    for (const Index i : evenly_chosen(std::ssize(centres), most))
-        add_scrap(scraps, tile, mask, centres[i], fibre_direction(tile, centres[i]));
+    for_each_voxel(mask.box(), [&](const Index3& p) { mask[p] &= filled[p]; });
+    add_aligned_scraps(scraps, tile, mask, most);
 }
 
 /// The largest lumen of a tile: a wide part of a gland with next to no haematoxylin.

@@ -5,7 +5,7 @@
 #include <fauxscope/imgproc/distance.hpp>
 #include <fauxscope/imgproc/haralick.hpp>
 #include <fauxscope/math/affinity_propagation.hpp>
-#include <fauxscope/specimen/colon/learn_stains.hpp>
+#include <fauxscope/specimen/colon/learn_textures.hpp>
 #include <fauxscope/specimen/colon/phenotypes.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
@@ -174,8 +174,8 @@ FAUXSCOPE_LAZY Image<float> chromatin_texture(const std::vector<const SeenNucleu
     return scraps.grown(128, pixel_um, name);
 }
 
-/// Appends a row of the table `phenotypes` for nuclei of one phenotype, lineage and grade.
-FAUXSCOPE_LAZY void add_phenotype_row(std::vector<float>& table, Index number,
+/// Appends a row of the table `phenotypes` for nuclei of one phenotype, lineage and tile.
+FAUXSCOPE_LAZY void add_phenotype_row(std::vector<float>& table, Index number, Index source,
                                       const std::vector<const SeenNucleus*>& members) {
     Spread length, ratio, level;
     for (const SeenNucleus* nucleus : members) {
@@ -185,35 +185,66 @@ FAUXSCOPE_LAZY void add_phenotype_row(std::vector<float>& table, Index number,
     }
     for (const double value : std::initializer_list<double>{
              static_cast<double>(number), static_cast<double>(members[0]->lineage),
-             static_cast<double>(members[0]->tile->grade), length.weight, length.mean(),
-             length.sd(), ratio.mean(), ratio.sd(), level.sd()})
+             static_cast<double>(members[0]->tile->grade), static_cast<double>(source),
+             length.weight, length.mean(), length.sd(), ratio.mean(), ratio.sd(), level.sd()})
         table.push_back(static_cast<float>(value));
     for (const auto& stain : depth_profile(members))
         table.insert(table.end(), stain.begin(), stain.end());
 }
 
-/// How blue the tissue round each tile's nuclei is, against the procedural tissue's.
-FAUXSCOPE_LAZY std::vector<double> basophilia_of(const std::vector<Tile>& tiles) {
-    std::vector<double> values;
-    for (const Tile& tile : tiles) {
-        Volume<std::uint8_t> between(tile.objects.ids.shape());
-        for_each_voxel(between.box(),
-                       [&](const Index3& p) { between[p] = tile.objects.ids[p] == 0; });
-        const Volume<float> distance = distance_to_background(between, Vec3::all(tile.pixel_um));
+/// The distance in µm from each pixel to the nearest where `is_target(pixel)`.
+template <class Test>
+Volume<float> distance_to(const Tile& tile, const Test& is_target) {
+    Volume<std::uint8_t> between(tile.objects.ids.shape());
+    for_each_voxel(between.box(), [&](const Index3& p) { between[p] = is_target(p) ? 0 : 1; });
+    return distance_to_background(between, Vec3::all(tile.pixel_um));
+}
+
+/// Learns what lies round the nuclei: how blue it is and, where types tell them apart, the textures
+/// of epithelial cytoplasm and of stroma.
+FAUXSCOPE_LAZY void learn_surroundings(ColonRecipe& recipe, Arrays& arrays,
+                                       std::vector<Tile>& tiles) {
+    std::vector<double> basophilia;
+    Scraps cytoplasm, stroma;
+    for (Tile& tile : tiles) {
+        const Volume<float> to_any =
+            distance_to(tile, [&](const Index3& p) { return tile.objects.ids[p] != 0; });
         std::vector<float> ring;
-        for_each_voxel(between.box(), [&](const Index3& p) {
-            if (distance[p] > 0.5f && distance[p] < 1.5f + tile.pixel_um)
+        for_each_voxel(to_any.box(), [&](const Index3& p) {
+            if (to_any[p] > 0.5f && to_any[p] < 1.5f + tile.pixel_um)
                 ring.push_back(tile.stains[p]);
         });
-        values.push_back(ring.empty() ? 1 : median(ring) / 0.28);
+        if (!ring.empty())
+            tile.basophilia = static_cast<float>(std::clamp(median(ring) / 0.33, 0.2, 3.0));
+        basophilia.push_back(tile.basophilia);
+        const Image<Label>& types = tile.input->types;
+        if (types.empty() || std::abs(tile.pixel_um / tiles[0].pixel_um - 1) > 0.1) continue;
+        const Volume<float> to_epithelial = distance_to(tile, [&](const Index3& p) {
+            return types.view()[p] == static_cast<Label>(Lineage::epithelial);
+        });
+        Volume<std::uint8_t> mask(to_any.shape());
+        const Index most = 400 / std::ssize(tiles) + 1;
+        for_each_voxel(mask.box(), [&](const Index3& p) {
+            mask[p] = to_any[p] > 0.3f && to_epithelial[p] < 3;
+        });
+        add_aligned_scraps(cytoplasm, tile, mask, most);
+        for_each_voxel(mask.box(), [&](const Index3& p) {
+            mask[p] = to_any[p] > 0.3f && to_any[p] < 6 && to_epithelial[p] > to_any[p] + 4;
+        });
+        add_aligned_scraps(stroma, tile, mask, most);
     }
-    return values;
+    const Settings settings(recipe);
+    learn_range(settings, "section.basophilia", basophilia);
+    if (stroma.usable() >= 2000)
+        arrays["stroma/any"] = stroma.grown(256, tiles[0].pixel_um, "stroma");
+    if (cytoplasm.usable() < 2000) return;
+    arrays["cytoplasm"] = cytoplasm.grown(256, tiles[0].pixel_um, "cytoplasm");
+    settings.set("section.texture", 0.15);
 }
 
 /// Adds the tiles' phenotypes to those in `arrays`.
-FAUXSCOPE_LAZY void learn_nuclei(ColonRecipe& recipe, Arrays& arrays,
-                                 const std::vector<Tile>& tiles, LearnReport& report,
-                                 const Executor& executor) {
+FAUXSCOPE_LAZY void learn_nuclei(ColonRecipe& recipe, Arrays& arrays, std::vector<Tile>& tiles,
+                                 LearnReport& report, const Executor& executor) {
     std::vector<SeenNucleus> nuclei = measure_nuclei(tiles);
     if (nuclei.empty())
         throw InputError(
@@ -221,30 +252,38 @@ FAUXSCOPE_LAZY void learn_nuclei(ColonRecipe& recipe, Arrays& arrays,
             "if the labels are glands, use --layer glands.");
     const Index count = find_phenotypes(nuclei, executor);
     std::vector<float> table = earlier_rows(arrays, "phenotypes", phenotype_columns);
+    Index sources = 0;
+    for (std::size_t i = source_column; i < table.size(); i += phenotype_columns)
+        sources = std::max(sources, static_cast<Index>(table[i]) + 1);
     Index first = 0;
     while (arrays.contains(concat("chromatin/", first))) ++first;
     for (Index k = 0; k < count; ++k) {
         executor.throw_if_cancelled();
         executor.report("growing textures", static_cast<double>(k) / count);
         std::vector<const SeenNucleus*> members;
-        std::array<std::vector<const SeenNucleus*>, 25> parts;  // By lineage and grade.
+        std::vector<std::vector<const SeenNucleus*>> parts(5 *
+                                                           tiles.size());  // By tile and lineage.
         for (const SeenNucleus& nucleus : nuclei) {
             if (nucleus.phenotype != k) continue;
             members.push_back(&nucleus);
-            parts[static_cast<int>(nucleus.lineage) * 5 + nucleus.tile->grade + 1].push_back(
+            parts[5 * (nucleus.tile - tiles.data()) + static_cast<int>(nucleus.lineage)].push_back(
                 &nucleus);
         }
         if (members.empty()) continue;
         const std::string name = concat("chromatin/", first);
         arrays[name] = chromatin_texture(members, name);
         for (const auto& part : parts)
-            if (!part.empty()) add_phenotype_row(table, first, part);
+            if (!part.empty())
+                add_phenotype_row(table, first, sources + (part[0]->tile - tiles.data()), part);
         ++first;
     }
     arrays["phenotypes"] = table_of(table, phenotype_columns);
     const Settings settings(recipe);
-    learn_range(settings, "section.basophilia", basophilia_of(tiles));
-    // The textures have been through the optics once.
+    learn_surroundings(recipe, arrays, tiles);
+    // The textures have been through the optics and the camera once.
+    settings.set("camera.sharpen", 0.0);
+    recipe.camera.exposure_s *= 4;
+    recipe.camera.gain /= 4;
     recipe.psfs = {{.model = PsfModel::gaussian}};
     settings.set("section.defocus_um", 0.0);
     const auto of = [&](Lineage lineage) {

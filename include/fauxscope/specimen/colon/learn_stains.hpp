@@ -4,8 +4,6 @@
 
 #include <fauxscope/imgproc/gaussian.hpp>
 #include <fauxscope/imgproc/stain_separation.hpp>
-#include <fauxscope/imgproc/texture_synthesis.hpp>
-#include <fauxscope/specimen/cells/learn.hpp>
 #include <fauxscope/specimen/colon/recipe.hpp>
 #include <fauxscope/specimen/learning/inputs.hpp>
 #include <fauxscope/specimen/learning/objects.hpp>
@@ -22,6 +20,7 @@ struct Tile {
     /// Haematoxylin and eosin in the model's units, which `strengths` turn into optical densities.
     Volume<float> stains{};
     std::array<double, 2> strengths{};
+    float basophilia = 1;  ///< How blue its cytoplasm is, against the procedural tissue's.
 
     View<const float> rgb() const {
         const Index3& shape = input->image.shape();
@@ -73,21 +72,25 @@ FAUXSCOPE_LAZY Vec3 glass_colour(const std::vector<Tile>& tiles) {
     std::vector<Vec3> colours;
     for (const Tile& tile : tiles) {
         Volume<float> smooth(tile.rgb());
-        gaussian_blur(smooth, smooth, {0, 1.5, 1.5}, Border::nearest);
+        gaussian_blur(smooth, smooth, {0, 3, 3}, Border::nearest);
         for (const Vec3& colour : sampled_colours(smooth, 200'000 / std::ssize(tiles) + 100))
             colours.push_back(colour);
     }
-    std::vector<double> sums;
-    for (const Vec3& colour : colours) sums.push_back(dot(colour, Vec3::all(1)));
-    const double least = quantile(sums, 0.99);
+    std::vector<double> levels;
+    const auto dimmest = [](const Vec3& colour) {
+        return std::min({colour.z, colour.y, colour.x});
+    };
+    levels.reserve(colours.size());
+    for (const Vec3& colour : colours) levels.push_back(dimmest(colour));
+    const double least = quantile(levels, 0.99);
     Vec3 sum;
     double count = 0;
     for (const Vec3& colour : colours) {
-        if (dot(colour, Vec3::all(1)) < least) continue;
+        if (dimmest(colour) < least) continue;
         sum = sum + colour;
         ++count;
     }
-    if (!(std::min({sum.z, sum.y, sum.x}) > 0))
+    if (!(dimmest(sum) > 0))
         throw InputError("The images are black in at least one colour. Give brightfield images.");
     return sum * (1 / count);
 }
@@ -155,46 +158,6 @@ FAUXSCOPE_LAZY void learn_stains(ColonRecipe& recipe, std::vector<Tile>& tiles,
                                       rounded(colours[i].x, 2), " blue."));
     }
 }
-
-/// Pieces of tiles, one under the other, from which a texture is grown.
-class Scraps {
-public:
-    static constexpr Index width = 48;
-
-    Index usable() const { return count_; }
-
-    /// Adds a piece of `rows` rows. `pixel(y, x, stains)` fills in a pixel, or returns false.
-    template <class Pixel>
-    void add(Index rows, const Pixel& pixel) {
-        for (Index y = 0; y < rows + 2; ++y) {
-            for (Index x = 0; x < width; ++x) {
-                std::array<float, 2> stains{};
-                const bool known = y < rows && pixel(y, x, stains);
-                usable_.push_back(known ? 1 : 0);
-                for (int i = 0; i < 2; ++i) planes_[i].push_back(stains[i]);
-                count_ += known ? 1 : 0;
-            }
-        }
-    }
-
-    FAUXSCOPE_LAZY Image<float> grown(Index side, double pixel_um, std::string_view name) const {
-        const Index rows = std::ssize(usable_) / width;
-        std::vector<float> both = planes_[0];
-        both.insert(both.end(), planes_[1].begin(), planes_[1].end());
-        const Volume<float> picture =
-            synthesize_texture({both.data(), {2, rows, width}}, {usable_.data(), {1, rows, width}},
-                               side, Stream(Seed{}, name));
-        Image<float> image(ImageInfo{
-            .channels = 2, .shape = {1, side, side}, .spacing_um = {0, pixel_um, pixel_um}});
-        std::copy(picture.values().begin(), picture.values().end(), image.values().begin());
-        return image;
-    }
-
-private:
-    std::array<std::vector<float>, 2> planes_;
-    std::vector<std::uint8_t> usable_;
-    Index count_ = 0;
-};
 
 /// A weighted mean and standard deviation.
 struct Spread {

@@ -17,22 +17,24 @@ FAUXSCOPE_INLINE Matter fibrous_matrix(const Section& section, const Slide& slid
     const Steering along({at.y + (lumps * 0.35f + pores * 0.14f) * crimp,
                           at.x + (lumps * 0.3f - pores * 0.16f) * crimp},
                          section.flow.along_row(at));
-    if (const Swatch& swatch = section.stroma_swatch) {
-        const auto stain = [&](int i) {
-            const auto centred = [&](const Places& place) {
-                return swatch(i, place) - swatch.mean(i);
-            };
-            return positive(along(centred) + swatch.mean(i));
-        };
-        return {.acid = stain(0), .protein = stain(1)};
-    }
     const Floats fine = along.fibres(key + 2, 1.2f, 6.5f) * slide.visible(1.2f);
     const Floats bundles = along.fibres(key + 3, 3.8f, 15), bands = along.fibres(key + 4, 12, 42);
     const Floats across = simd::clamp(0.75f - dense * 0.45f + grain(key, at, 60) * 0.25f, 0.1f, 1);
     const auto oedema = static_cast<float>(section.recipe.stroma.oedema);
-    const Floats crumbs = (pores * 0.55f + lumps * 0.55f + speckle * 0.2f) * across;
+    const Floats crumbs = (pores * 0.55f + lumps * 0.75f + speckle * 0.2f) * across;
     const Floats solid = bundles * (0.8f - across * 0.45f) + bands * 0.4f + fine * 0.22f + crumbs +
-                         dense * 0.8f + (1.35f - 2 * oedema);
+                         dense * 1.2f + (1.15f - 2.1f * oedema);
+    if (const Swatch& swatch = section.stroma_swatch) {
+        // A learned texture has the narrow clefts, but not the wide ones.
+        const Floats whole = smooth_edge(solid * 1.3f + 0.9f) * 0.9f + 0.1f;
+        const auto stain = [&](int i) {
+            const auto centred = [&](const Places& place) {
+                return swatch(i, place, slide.step_um()) - swatch.mean(i);
+            };
+            return positive(along(centred) + swatch.mean(i)) * whole;
+        };
+        return {.acid = stain(0), .protein = stain(1) * (0.85f + dense * 0.35f + bands * 0.1f)};
+    }
     const Floats held = smooth_edge(solid * 1.3f);
     // What a cleft pushes aside is packed along its edge.
     const Floats edge = bump(solid - 0.55f, 0.7f);
@@ -42,10 +44,10 @@ FAUXSCOPE_INLINE Matter fibrous_matrix(const Section& section, const Slide& slid
                              smooth_edge(lumps * 0.6f - pores * 0.3f - 0.2f);
     const Floats fibre = positive(0.95f + fine * 0.17f + bundles * 0.12f + bands * 0.17f +
                                   crumbs * 0.2f + edge * 0.1f);
-    return {.acid = held * positive(0.14f - dense * 0.04f - bands * 0.03f + fine * 0.035f +
+    return {.acid = held * positive(0.17f - dense * 0.09f - bands * 0.03f + fine * 0.035f +
                                     edge * 0.06f + processes * 0.3f) +
                     strands * 0.1f + 0.008f,
-            .protein = (held * fibre + strands * 0.45f) * (0.58f + dense * 0.4f) + 0.03f};
+            .protein = (held * fibre + strands * 0.45f) * (0.47f + dense * 0.5f) + 0.03f};
 }
 
 FAUXSCOPE_LAZY void paint_stroma(const Section& section, const std::vector<Index>& structures,
@@ -95,8 +97,9 @@ FAUXSCOPE_INLINE Matter necrotic_debris(const Structure& gland, const Places& at
         inside + clots * 0.65f + flakes * 0.5f + lumps * 0.35f + crumbs * 0.25f + fine * 0.12f;
     const Floats cracks = bump(flakes + lumps * 0.45f, 0.3f) * smooth_edge(-clots);
     const Floats held = smooth_edge(solid * 1.5f) * (1.0f - cracks * 0.8f);
-    const Floats dust = smooth_edge(
-        (grain(key + 3, at, 4.4f) + crumbs * 0.4f + flakes * 0.4f + dice(key, 1) - 2.75f) * 2.2f);
+    const Floats dust = smooth_edge((simd::min(grain(key + 3, at, 5.5f), grain(key + 4, at, 4.5f)) +
+                                     flakes * 0.2f + 0.6f * dice(key, 1) - 1.6f) *
+                                    2.5f);
     const float density = 0.5f + 0.6f * dice(key, 2);
     return {.chromatin = held * dust * 1.2f,
             .acid = held * positive(0.14f + flakes * 0.05f + crumbs * 0.04f) * density,
@@ -106,14 +109,16 @@ FAUXSCOPE_INLINE Matter necrotic_debris(const Structure& gland, const Places& at
 }
 
 FAUXSCOPE_INLINE Matter lumen_contents(const Section& section, const Structure& gland,
-                                       const Places& at, const Dab& dab, const Floats& depth_um) {
+                                       const Slide& slide, const Places& at, const Dab& dab,
+                                       const Floats& depth_um) {
     if (gland.form == Form::vessel)
         return {.protein = all(0.5f * dice(gland.key, 1) * dice(gland.key, 2))};
     if (gland.necrotic) return necrotic_debris(gland, at, dab, depth_um);
     if (!section.lumen_swatches.empty()) {
         const Swatch& swatch = section.lumen_swatches[gland.key % section.lumen_swatches.size()];
         const Places shifted{at.y + 99 * dice(gland.key, 2), at.x + 99 * dice(gland.key, 3)};
-        return {.acid = positive(swatch(0, shifted)), .protein = positive(swatch(1, shifted))};
+        return {.acid = positive(swatch(0, shifted, slide.step_um())),
+                .protein = positive(swatch(1, shifted, slide.step_um()))};
     }
     // Wisps of mucus and shed cytoplasm, most of them near the wall.
     const auto [fine, lumps] = dab.mottle();
@@ -129,8 +134,9 @@ FAUXSCOPE_INLINE Matter lumen_contents(const Section& section, const Structure& 
 }
 
 /// Epithelial cytoplasm is bluer and more mottled round the nuclei, and pinker at the brush border.
-FAUXSCOPE_INLINE Matter wall_matter(const Structure& gland, const Slide& slide, const Places& at,
-                                    const Dab& dab, const Pair& depths) {
+FAUXSCOPE_INLINE Matter wall_matter(const Section& section, const Structure& gland,
+                                    const Slide& slide, const Places& at, const Dab& dab,
+                                    const Pair& depths) {
     const auto [fine, lumps] = dab.mottle();
     if (gland.form == Form::vessel) return {.acid = all(0.16f), .protein = 0.8f + fine * 0.2f};
     const Floats apical = smooth_edge(depths.second * (2.2f / gland.height_um) + 1.1f);
@@ -139,9 +145,11 @@ FAUXSCOPE_INLINE Matter wall_matter(const Structure& gland, const Slide& slide, 
     const Floats vacuoles = smooth_edge(fine * 0.8f + lumps * 0.5f + dab.speckle() * 0.3f +
                                         drift * 0.25f - apical * 0.5f - 1.7f);
     const Floats tone = (0.9f + 0.2f * dice(gland.key, 5)) * (1.0f - vacuoles * 0.55f);
-    const Floats mottle = (lumps * 0.6f - fine) * (0.12f - apical * 0.06f);
-    return {.acid = (0.38f - apical * 0.16f + border * 0.05f) * (tone + mottle + drift * 0.12f),
-            .keratin = (0.64f + apical * 0.06f + border * 0.25f) * (tone + mottle * 0.6f),
+    Floats mottle = (lumps * 0.6f - fine) * (0.12f - apical * 0.06f);
+    if (const Swatch& swatch = section.cytoplasm_swatch)
+        mottle = simd::clamp((swatch(0, at, slide.step_um()) - swatch.mean(0)) * 1.8f, -0.5f, 1);
+    return {.acid = (0.48f - apical * 0.26f + border * 0.04f) * (tone + mottle + drift * 0.12f),
+            .keratin = (0.66f + apical * 0.04f + border * 0.25f) * (tone + mottle * 0.6f),
             .protein = slide.line(depths.first - 0.3f, 0.7f) * 0.2f};
 }
 
@@ -156,9 +164,10 @@ FAUXSCOPE_LAZY void paint_structure(const Section& section, const Structure& gla
                                                  0.45f + 0.9f * dice(gland.key, 7))
                                    : all(1);
         const Floats wall = simd::select(open < 1.0f, inside, Floats{}), lumen = inside * open;
-        if (simd::any(wall > 0.0f)) dab.lay(wall, wall_matter(gland, slide, at, dab, depths));
+        if (simd::any(wall > 0.0f))
+            dab.lay(wall, wall_matter(section, gland, slide, at, dab, depths));
         if (!simd::any(lumen > 0.0f)) return;
-        Matter contents = lumen_contents(section, gland, at, dab, depths.second);
+        Matter contents = lumen_contents(section, gland, slide, at, dab, depths.second);
         // With no wall, this is what shows between the goblet cells.
         if (!walled && !gland.vacuoles.empty())
             contents.keratin =
@@ -171,7 +180,7 @@ FAUXSCOPE_LAZY void paint_structure(const Section& section, const Structure& gla
 FAUXSCOPE_INLINE Floats vacuole_depth(const Vacuole& vacuole, const Territory::Sides& sides,
                                       const Places& at, const Floats& basal_um) {
     const Floats free = vacuole.oval.depth(vacuole.oval.local(at), vacuole.outline);
-    return soft_min(soft_min(free, sides.depth(at, 2.5f), 3.5f), basal_um - 5.5f, 4);
+    return soft_min(soft_min(free, sides.depth(at, 2.5f) - 0.2f, 3.5f), basal_um - 5.5f, 4);
 }
 
 FAUXSCOPE_LAZY void paint_vacuoles(const Structure& gland, Slide& slide) {
@@ -182,11 +191,11 @@ FAUXSCOPE_LAZY void paint_vacuoles(const Structure& gland, Slide& slide) {
             const Places bent = wobbled(at, dab.mottle());
             const simd::Mask near = sides.depth(bent) > -1.0f;
             if (!simd::any(near)) return;
-            const Floats basal = gland.depths.along_row(at).first,
-                         depth = vacuole_depth(vacuole, sides, bent, basal);
+            const auto [basal, lumen] = gland.rough_depths(at);
+            const Floats depth = vacuole_depth(vacuole, sides, bent, basal);
             const auto [fine, lumps] = dab.mottle();
             const Floats foam =
-                bump(dab.speckle() + fine * 0.6f, 0.9f) * 0.8f + 0.55f + lumps * 0.15f;
+                positive(bump(dab.speckle() + fine * 0.7f, 0.8f) * 1.3f + 0.45f + lumps * 0.25f);
             // A vacuole is a ball: its edge is sharp only where the section meets it squarely.
             const Floats body =
                 smooth_edge(depth * (0.2f + 0.35f * vacuole.clearness) - 0.4f + fine * 0.12f);
@@ -195,8 +204,10 @@ FAUXSCOPE_LAZY void paint_vacuoles(const Structure& gland, Slide& slide) {
             const Floats clear =
                 blend(body * slide.cover(depth + 0.3f, 0.7f),
                       slide.cover(depth + 0.1f + dab.speckle() * 0.08f, 0.45f), sharp * 0.75f);
+            const Floats skin =
+                slide.line(depth - 0.1f, 0.6f) * 2.5f + slide.line(lumen + 0.3f, 0.7f) * 2.0f;
             dab.lay(simd::select(near, clear * vacuole.clearness, Floats{}),
-                    {.acid = foam * 0.04f, .keratin = foam * 0.07f});
+                    {.acid = (foam + skin) * 0.045f, .keratin = (foam + skin) * 0.075f});
         });
     }
 }
@@ -210,7 +221,9 @@ FAUXSCOPE_LAZY void paint_red_cells(const Structure& vessel, Slide& slide) {
             const Floats depth = cell.depth(cell.local(at), {});
             const Floats thick = (1.0f - smooth_edge(depth * 1.6f - 2.4f) * 0.35f) * tone;
             dab.lay(slide.cover(depth + dab.mottle().first * 0.2f, 0.45f) * 0.85f,
-                    {.acid = thick * 0.05f, .protein = thick * 1.6f, .blood = thick * 0.6f});
+                    {.acid = slide.line(depth - 0.15f, 0.5f) * 0.25f + 0.03f,
+                     .protein = thick * 1.6f,
+                     .blood = thick * 0.6f});
         });
     }
 }

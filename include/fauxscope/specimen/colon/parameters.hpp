@@ -10,7 +10,7 @@ struct GlandParams {
     double width_sd_um = 8;
     double ratio = 0.74;
     double ratio_sd = 0.12;
-    double cover = 0.56;
+    double cover = 0.58;
     double deformation = 0.6;
     double winding = 0.04;
     double fusion = 0;
@@ -57,10 +57,10 @@ struct GlandParams {
 /// The cells that line the glands of one grade.
 struct EpitheliumParams {
     double height_um = 27;
-    double stratification = 0.25;
+    double stratification = 0.3;
     double disorder_deg = 8;
     double mucin = 1;
-    double nucleus_length_um = 6.6;
+    double nucleus_length_um = 7;
     double nucleus_width_um = 4.3;
     double nucleus_spread = 0.16;
     double irregularity = 0.08;
@@ -228,7 +228,7 @@ struct StromaParams {
     double oedema = 0.4;
     double patchiness = 0.6;
     double retraction_um = 1.5;
-    double vessels_per_mm2 = 90;
+    double vessels_per_mm2 = 70;
 
     static void fields(auto&& visit) {
         using P = StromaParams;

@@ -41,6 +41,7 @@ struct Chromatin {
     float clump_um = 1.4;
     float nucleoli = 0;  ///< Mean number.
     float eosin = 0.5;
+    float openness = 0.1f;  ///< The higher, the rarer the clumps.
 };
 
 /// A family of nuclei that look alike.
@@ -59,12 +60,13 @@ struct Phenotype {
     std::array<std::array<float, profile_knots>, 2> profile{};
 };
 
-/// The columns of the array `phenotypes` in a learned file. It has a row for each phenotype,
-/// lineage and grade (-1 if not known) that were seen together.
+/// The columns of the array `phenotypes` in a learned file. It has a row for each phenotype and
+/// lineage in each source image. The grade is -1 if it is not known.
 enum PhenotypeColumn {
     number_column,
     lineage_column,
     grade_column,
+    source_column,
     count_column,
     length_column,
     length_sd_column,
@@ -89,23 +91,26 @@ FAUXSCOPE_LAZY std::vector<Phenotype> procedural_phenotypes(const ColonRecipe& r
     using enum Lineage;
     const double length = cells.nucleus_length_um, ratio = cells.nucleus_width_um / length;
     const double spread = cells.nucleus_spread;
-    add(epithelial, 0.55 * open, length * 1.05, spread, ratio * 1.12,
-        {0.2f, 0.8f, 0.65f, 1.6f, nucleoli, 0.42f});
-    add(epithelial, 0.45, length, spread, ratio, {0.48f, 0.55f, 0.6f, 1.4f, nucleoli, 0.62f});
-    add(epithelial, 0.52 * (1 - open), length * 0.97, spread, ratio * 0.88,
-        {0.8f, 0.3f, 0.45f, 1.4f, 0.4f, 0.8f});
+    add(epithelial, 0.7 * open, length * 1.05, spread, ratio * 1.12,
+        {0.3f, 0.8f, 0.75f, 1.4f, nucleoli, 0.5f, 0.75f});
+    add(epithelial, 0.1 + 1.4 * open * (1 - open), length, spread, ratio,
+        {0.62f, 0.5f, 0.6f, 1.2f, nucleoli, 0.7f, 0.35f});
+    add(epithelial, 0.7 * (1 - open) * (1 - open), length * 0.97, spread, ratio * 0.88,
+        {0.85f, 0.25f, 0.5f, 1.3f, 0.4f, 0.9f});
     add(epithelial, 0.02, 5, 0.2, 0.75, {1.6f, 0.1f, 0.4f, 1.8f, 0, 0.8f});
-    add(spindle, 0.55, 8.5, 0.35, 0.3, {0.7f, 0.3f, 0.45f, 1.5f, 0, 0.7f});
-    add(spindle, 0.45, 8.5, 0.28, 0.48, {0.32f, 0.55f, 0.4f, 1.3f, 0.8f, 0.4f});
-    add(inflammatory, 0.6, 4.8, 0.16, 0.8, {1.0f, 0.25f, 0.6f, 1.6f, 0, 0.75f});
-    add(inflammatory, 0.4, 5.4, 0.2, 0.72, {0.5f, 0.5f, 0.75f, 1.5f, 0.3f, 0.6f});
-    add(inflammatory, 1, 5.3, 0.12, 0.85, {0.45f, 0.5f, 1.0f, 1.7f, 0.6f, 0.5f});
+    add(spindle, 0.6, 7.2, 0.4, 0.33, {0.7f, 0.3f, 0.45f, 1.5f, 0, 0.7f});
+    add(spindle, 0.4, 7, 0.3, 0.5, {0.32f, 0.55f, 0.4f, 1.3f, 0.8f, 0.4f});
+    add(inflammatory, 0.6, 4.6, 0.16, 0.8, {1.0f, 0.25f, 0.6f, 1.6f, 0, 0.75f});
+    add(inflammatory, 0.4, 5, 0.2, 0.72, {0.5f, 0.5f, 0.75f, 1.5f, 0.3f, 0.6f});
+    add(inflammatory, 1, 5.1, 0.12, 0.85, {0.45f, 0.5f, 1.0f, 1.7f, 0.6f, 0.5f});
     all.back().plasma = true;
     return all;
 }
 
-/// Those seen at `grade`, or all if it was not seen.
-FAUXSCOPE_LAZY std::vector<Phenotype> learned_phenotypes(const Asset& learned, Index grade) {
+/// Those seen at `grade`, or all if it was not seen. The nuclei of one section are alike, so the
+/// frequencies are mostly those of one source image; `pick`, from 0 to 1, says which.
+FAUXSCOPE_LAZY std::vector<Phenotype> learned_phenotypes(const Asset& learned, Index grade,
+                                                         double pick) {
     const Image<float>& image = learned.image("phenotypes");
     const View<const float> table = image.view();
     const auto wild = [](float value) { return !(std::abs(value) < 1e7f); };
@@ -115,16 +120,23 @@ FAUXSCOPE_LAZY std::vector<Phenotype> learned_phenotypes(const Asset& learned, I
                                " are damaged. Run learn again."));
     bool seen = false;
     for (Index i = 0; i < table.shape().y; ++i) seen |= table(0, i, grade_column) == grade;
+    std::vector<Index> rows;
+    for (Index i = 0; i < table.shape().y; ++i)
+        if (!seen || table(0, i, grade_column) == grade) rows.push_back(i);
+    const float source = table(0, rows[static_cast<Index>(pick * std::ssize(rows))], source_column);
     std::vector<Phenotype> all;
-    for (Index i = 0; i < table.shape().y; ++i) {
+    for (const Index i : rows) {
         const std::span<const float> row = table.row(0, i);
-        if (seen && row[grade_column] != grade) continue;
-        Phenotype& next = all.emplace_back(Phenotype{
-            static_cast<Index>(row[number_column]),
-            static_cast<Lineage>(std::clamp(static_cast<int>(row[lineage_column]), 0, 4)),
-            row[count_column], row[length_column], row[length_sd_column], row[ratio_column],
-            row[ratio_sd_column], std::clamp(row[level_sd_column], 0.0f, 1.0f)});
-        next.swatch = Swatch(learned, concat("chromatin/", next.number));
+        Phenotype& next = all.emplace_back(
+            Phenotype{static_cast<Index>(row[number_column]),
+                      static_cast<Lineage>(std::clamp(static_cast<int>(row[lineage_column]), 0, 4)),
+                      row[count_column] * (row[source_column] == source ? 1 : 0.02),
+                      row[length_column], row[length_sd_column], row[ratio_column],
+                      row[ratio_sd_column], std::clamp(row[level_sd_column], 0.0f, 1.0f)});
+        // Rows of one phenotype follow each other, and checking a swatch takes time.
+        const bool again = all.size() > 1 && all[all.size() - 2].number == next.number;
+        next.swatch =
+            again ? all[all.size() - 2].swatch : Swatch(learned, concat("chromatin/", next.number));
         for (int stain = 0; stain < 2; ++stain)
             std::copy_n(&row[profile_column + stain * Phenotype::profile_knots],
                         Phenotype::profile_knots, next.profile[stain].begin());
@@ -134,6 +146,7 @@ FAUXSCOPE_LAZY std::vector<Phenotype> learned_phenotypes(const Asset& learned, I
 
 /// Draws a phenotype for each kind of cell, by the frequencies of its lineage. If there are none
 /// of that lineage, any will do.
+template <class = void>
 class PhenotypePicker {
 public:
     explicit PhenotypePicker(const std::vector<Phenotype>& phenotypes) {

@@ -16,6 +16,7 @@ inline double stromal_density(const ColonCellParams& cells) {
 
 /// Puts cells into a section whose structures are built. A cell keeps its size while a place is
 /// sought for it, and is left out if there is none.
+template <class = void>
 class Population {
 public:
     Population(Section& section, const Stream& stream)
@@ -144,12 +145,18 @@ private:
     bool settle_in_gland(Cell cell, const Point& at, Rng& rng) {
         const Structure& gland = section_.structures[cell.structure];
         const auto [basal, lumen] = gland.depths(at);
-        const Point slope = gland.depths.slope(at, {0.5f, 0.5f});
-        if (section_.recipe.tissue.continuous &&
-            (basal < 0.7f * cell.nucleus.b || -lumen < 0.6f * cell.nucleus.a))
+        const Point slope =
+            gland.depths.slope(at, {std::abs(lumen), std::min(std::abs(basal), 40.0f)});
+        if (section_.recipe.tissue.continuous && std::min(basal, -lumen) < 0.8f * cell.nucleus.b)
             return false;
-        // Neighbours lean the same way, and each a little on its own.
-        const double disorder = epithelium_.disorder_deg * std::numbers::pi / 180;
+        const auto displaces = [&](const Vacuole& vacuole) {
+            return vacuole.clearness > 0.6f &&
+                   (vacuole.oval.centre - at).length() < 0.85f * vacuole.oval.b;
+        };
+        if (section_.recipe.tissue.continuous && basal > 7 &&
+            std::any_of(gland.vacuoles.begin(), gland.vacuoles.end(), displaces))
+            return false;
+
         const float zone = grain(gland.key + 6, at, 55);
         if (!section_.phenotypes[cell.phenotype].swatch && section_.recipe.tissue.continuous) {
             // Where the layer is cut aslant, so are its nuclei, and they look short.
@@ -157,8 +164,15 @@ private:
             const float length = std::clamp(0.5f + 0.62f * steepness + 0.17f * zone, 0.5f, 1.25f);
             cell.nucleus.a = std::max(cell.nucleus.b, cell.nucleus.a * length);
         }
+        // Neighbours lean the same way, and each a little on its own.
+        const double disorder = epithelium_.disorder_deg * std::numbers::pi / 180;
         const double lean = disorder * (0.8 * grain(gland.key + 5, at, 30) + rng.uniform(-1, 1));
-        return settle(cell, at, slope.unit().turned(Point::towards(lean)), params_.overlap, rng);
+        const Point axis = slope.unit().turned(Point::towards(lean));
+        for (const float end : {-1.0f, 1.0f}) {
+            const auto [under, over] = gland.depths(at + axis * (end * cell.nucleus.a));
+            if (section_.recipe.tissue.continuous && (under < 0.2f || over > -1)) return false;
+        }
+        return settle(cell, at, axis, params_.overlap, rng);
     }
 
     /// The row of cells on the basement membrane (eq. 4 and 8).
@@ -201,8 +215,8 @@ private:
                 zone.push_back(grid.position(node));
         });
         const float step = grid.step_um();
-        double room =
-            0.22 * params_.epithelial_cellularity * step * step * static_cast<double>(zone.size());
+        double room = (0.25 - 0.12 * share * share) * params_.epithelial_cellularity * step * step *
+                      static_cast<double>(zone.size());
         while (room > 0) {
             Cell cell = draw_cell(lining(), rng);
             cell.structure = index;
@@ -296,11 +310,14 @@ private:
             Point at = Point::within(block, rng);
             if (!section_.in_stroma(at, 0)) continue;
             const float fibrosis = section_.fibrosis(Places::all(at))[0];
-            if (rng.chance(patchiness * 1.15f * fibrosis)) continue;
+            if (rng.chance(patchiness * 1.3f * fibrosis)) continue;
             const Cell cell = draw_cell(stromal_kind(fibrosis, rng), rng);
             const bool clustered =
                 cell.kind == Kind::tumour && section_.recipe.tissue.grade == 3 && rng.chance(0.5);
-            const double overlap = clustered ? std::min(2 * params_.overlap, 0.8) : params_.overlap;
+            // Cytoplasm keeps the nuclei of stromal cells apart.
+            const double usual =
+                params_.overlap * (params_.overlap_of == OverlapOf::nuclei ? 0.15 : 1);
+            const double overlap = clustered ? std::min(2 * params_.overlap, 0.8) : usual;
             const Bounds near = (clustered ? cluster : at).around(2 * radius, 2 * radius);
             if (clustered) at = Point::within(near, rng);
             for (int attempt = 0; attempt < 10; ++attempt, at = Point::within(near, rng)) {
@@ -322,17 +339,19 @@ private:
         const double share = params_.grazed * section_.recipe.section.thickness_um / 4;
         for (Index i = 0, whole = std::ssize(section_.cells); i < whole && share > 0; ++i) {
             Rng rng(stream_.named("grazed").at(i));
-            for (Index left = rng.poisson(share); left > 0; --left) {
+            for (Index left = rng.poisson(share * (section_.cells[i].territory < 0 ? 0.6 : 1.4));
+                 left > 0; --left) {
                 Cell cap = section_.cells[i];
                 const Point towards = Point::towards(rng.uniform(0, 2 * std::numbers::pi));
-                const Point at = cap.nucleus.point(towards * draw(rng, 1.2, 2.6));
+                const Point at =
+                    cap.nucleus.point(towards * draw(rng, 1.2, cap.territory < 0 ? 5 : 2.4));
                 if (is_epithelial(cap.kind) && cap.structure >= 0) {
                     const auto [basal, lumen] = section_.structures[cap.structure].depths(at);
                     if (basal < 0.8f * cap.nucleus.a || -lumen < cap.nucleus.a) continue;
                 } else if (!section_.in_stroma(at, 1)) {
                     continue;
                 }
-                const float size = draw(rng, 0.5, 1);
+                const float size = draw(rng, 0.45, 1) * (cap.territory < 0 ? 0.8f : 1);
                 cap.nucleus =
                     cap.body = {at, cap.nucleus.axis, cap.nucleus.a * size, cap.nucleus.b * size};
                 cap.key = rng.bits();
@@ -348,7 +367,7 @@ private:
     const ColonCellParams& params_;
     const EpitheliumParams& epithelium_;
     Stream stream_;
-    PhenotypePicker pick_;
+    PhenotypePicker<> pick_;
     OverlapGauge gauge_;
     BoundsIndex index_;  // Of the cells' footprints.
 };

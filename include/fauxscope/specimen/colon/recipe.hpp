@@ -42,8 +42,8 @@ struct ColonRecipe : Recipe {
                                     .irregularity = 0.09,
                                     .infiltration = 0.005},
                      .desmoplasia = 0.55};
-    GradeParams moderate{.glands = {.width_um = 115,
-                                    .width_sd_um = 42,
+    GradeParams moderate{.glands = {.width_um = 108,
+                                    .width_sd_um = 34,
                                     .ratio = 0.58,
                                     .ratio_sd = 0.14,
                                     .cover = 0.66,
@@ -63,8 +63,8 @@ struct ColonRecipe : Recipe {
                                         .irregularity = 0.11,
                                         .infiltration = 0.02},
                          .desmoplasia = 0.7};
-    GradeParams poor{.glands = {.width_um = 85,
-                                .width_sd_um = 45,
+    GradeParams poor{.glands = {.width_um = 80,
+                                .width_sd_um = 36,
                                 .ratio = 0.55,
                                 .ratio_sd = 0.15,
                                 .cover = 0.6,
@@ -75,40 +75,45 @@ struct ColonRecipe : Recipe {
                                 .cribriform = 0.4,
                                 .necrosis = 0.6},
                      .epithelium = {.height_um = 32,
-                                    .stratification = 0.92,
+                                    .stratification = 0.85,
                                     .disorder_deg = 32,
                                     .mucin = 0.01,
-                                    .nucleus_length_um = 9.8,
-                                    .nucleus_width_um = 6.6,
+                                    .nucleus_length_um = 9.5,
+                                    .nucleus_width_um = 6,
                                     .nucleus_spread = 0.28,
                                     .irregularity = 0.14,
-                                    .infiltration = 0.1},
+                                    .infiltration = 0.07},
                      .desmoplasia = 0.6};
 
     ColonRecipe() {
         image = {.shape = {1, 768, 768}, .voxel_um = {1, 0.5, 0.5}};
         microscope.modality = Modality::brightfield;
-        psfs = {{.sigma_um = {0, 0.1, 0.1}}};
+        psfs = {{.sigma_um = {0, 0.24, 0.24}}};
         sampling.oversampling = 1;
-        brightfield = {.red_per_s = 61800,
-                       .green_per_s = 60800,
-                       .blue_per_s = 61600,
-                       .stains = {{"haematoxylin", 0.54, 0.79, 0.27, 0.53},
+        brightfield = {.red_per_s = 154500,
+                       .green_per_s = 152000,
+                       .blue_per_s = 154000,
+                       .stains = {{"haematoxylin", 0.54, 0.79, 0.27, 0.5},
                                   {"eosin", 0.1, 0.95, 0.27, 0.27},
                                   {"haemoglobin", 0.05, 0.6, 0.8, 0.25}}};
         channels = {{"dna", 0.405, 0.461, 4000, 40},
                     {"keratin", 0.488, 0.52, 3000, 40},
                     {"matrix", 0.555, 0.58, 2000, 40}};
-        camera = {.read_noise_e = 10, .gain = 0.05, .offset = 0, .bit_depth = 8};
-        ranges = {{"brightfield.stains.0.red", {0.45, 0.62}},
-                  {"brightfield.stains.0.strength", {0.36, 0.7}},
+        camera = {.read_noise_e = 20, .gain = 0.02, .offset = 0, .bit_depth = 8};
+        ranges = {{"brightfield.stains.0.red", {0.45, 0.66}},
+                  {"brightfield.stains.0.strength", {0.34, 0.66}},
                   {"brightfield.stains.1.red", {0.05, 0.18}},
                   {"brightfield.stains.1.blue", {0.2, 0.34}},
                   {"brightfield.stains.1.strength", {0.12, 0.4}},
                   {"section.thickness_um", {3.3, 4.7}},
-                  {"section.defocus_um", {0, 0.6}},
-                  {"cells.vesicular", {0.1, 0.9}},
-                  {"stroma.oedema", {0.15, 0.7}},
+                  {"section.defocus_um", {0, 0.9}},
+                  {"camera.sharpen", {0, 1}},
+                  {"tissue.goblet_um", {12.5, 18}},
+                  {"tissue.goblet_density", {1.3, 2.5}},
+                  {"section.basophilia", {0.75, 1.3}},
+                  {"cells.stromal_cellularity", {2.8, 4.8}},
+                  {"cells.vesicular", {0.2, 0.95}},
+                  {"stroma.oedema", {0.25, 0.75}},
                   {"stroma.retraction_um", {0, 2.5}}};
     }
 
@@ -140,8 +145,9 @@ struct ColonRecipe : Recipe {
         recipe.microscope.modality = Modality::widefield;
         recipe.camera = {};
         recipe.haze = {.share = 0.15, .lateral_um = 3};
-        std::erase_if(recipe.ranges,
-                      [](const auto& range) { return range.first.starts_with("brightfield"); });
+        std::erase_if(recipe.ranges, [](const auto& range) {
+            return range.first.starts_with("brightfield") || range.first.starts_with("camera");
+        });
         return recipe;
     }
 
@@ -175,7 +181,7 @@ struct ColonRecipe : Recipe {
         }
         recipe.psfs = {{.model = PsfModel::gaussian, .sigma_um = {0, 0.25, 0.25}}};
         recipe.camera.shot_noise = false;
-        recipe.camera.read_noise_e = 60;
+        recipe.camera.read_noise_e = 150;
         recipe.brightfield.stains = {{"haematoxylin", 0.6402, 0.6479, 0.4128, 0.7},
                                      {"eosin", 0.3906, 0.7662, 0.5102, 0.4}};
         recipe.ranges.clear();

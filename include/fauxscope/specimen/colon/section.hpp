@@ -98,7 +98,7 @@ struct Section {
     std::vector<Territory> territories{};
     BoundsIndex cell_index{};
     std::vector<Swatch> lumen_swatches{};
-    Swatch stroma_swatch{};
+    Swatch stroma_swatch{}, cytoplasm_swatch{};
 
     const GradeParams& grade() const { return recipe.of_grade(recipe.tissue.grade); }
 

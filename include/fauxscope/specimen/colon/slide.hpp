@@ -106,6 +106,7 @@ public:
         return {planes_.data() + row * Dab::planes * stride_ + column, stride_, count};
     }
 
+    float step_um() const { return step_um_; }
     /// A width of at least `width_um` that the samples are close enough to show.
     float resolved(float width_um) const { return std::max(width_um, 0.75f * step_um_); }
     /// The share of a sample that lies at a depth above 0, for an edge as soft as `soft_um`.

@@ -10,6 +10,7 @@ FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon {
 
 /// Bends all glands with one smooth warp and moulds each to its neighbours, so none overlap.
+template <class = void>
 class GlandShaper {
 public:
     GlandShaper(const Section& section, const std::vector<GlandPlan>& plans, const Bounds& window)
@@ -17,11 +18,12 @@ public:
           params_(section.grade().glands),
           plans_(plans),
           bend_um_(static_cast<float>(0.11 * params_.winding * params_.width_um)),
+          bulge_um_(static_cast<float>(12 * params_.winding)),
           index_(window, 1.5 * params_.width_um) {
         for (const GlandPlan& plan : plans) {
             Bounds bounds = plan.lobes[0].bounds();
             for (const Lobe& lobe : plan.lobes) bounds = joined(bounds, lobe.bounds());
-            index_.add(widened(bounds, 2.6 * bend_um_ + 3));
+            index_.add(widened(bounds, 2.6 * bend_um_ + bulge_um_ + 3));
         }
     }
 
@@ -44,11 +46,19 @@ public:
         made.depths.fill([&](const Places& at) {
             const Places bent = bend(at);
             const Floats own = depth(plan, bent);
-            Floats basal = own;
+            // Walls bulge, and meet in creases.
+            const Floats bulged =
+                own +
+                (simd::min(simd::abs(grain(section_.key + 24, at, 75)), simd::splat(1.4f)) - 0.9f) *
+                    bulge_um_;
+            Floats basal = bulged;
             for (const Index rival : rivals)
                 if (rival != gland)
                     basal = simd::min(
-                        basal, soft_min(own, (own - depth(plans_[rival], bent)) * 0.8f - 3.0f, 6));
+                        basal,
+                        soft_min(bulged, (own - depth(plans_[rival], bent)) * 0.8f - 3.0f, 6));
+            // However long and thin it is, the gland ends within its grid.
+            basal = simd::min(basal, inside(made.reach, at) * 2.0f - 12.0f);
             return Pair{basal, lumen(made, plan, at, bent, basal)};
         });
         tighten(made);
@@ -65,6 +75,12 @@ private:
                    bend_um_;
         };
         return {at.y + shift(section_.key + 20), at.x + shift(section_.key + 22)};
+    }
+
+    static Floats inside(const Bounds& bounds, const Places& at) {
+        const Zyx<float> low = bounds.low.as<float>(), high = bounds.high.as<float>();
+        return simd::min(simd::min(at.y - low.y, high.y - at.y),
+                         simd::min(at.x - low.x, high.x - at.x));
     }
 
     static Floats depth(const GlandPlan& plan, const Places& bent) {
@@ -85,13 +101,21 @@ private:
                 const float wall = std::clamp(0.78f * lobe.oval.b, std::min(height, 17.0f), height);
                 open = soft_max(open, simd::min(lobe.depth(bent), basal + 0.3f * wall) - wall, 14);
             }
-        open += (grain(gland.key + 2, at, 1.7f * height) +
-                 grain(gland.key + 3, at, 0.7f * height) * 0.35f) *
+        const Floats folds = 0.7f - simd::abs(grain(gland.key + 2, at, 2.4f * height));
+        open += (folds * 1.3f + grain(gland.key + 3, at, 3 * height) * 0.6f) *
                 (height * (0.02f + 0.36f * winding));
+        // Ridges of epithelium grow out into a wide lumen, and bridge it.
+        const Floats ridge = simd::abs(grain(gland.key + 7, at, 4.2f * height)) * (1.3f * height);
+        const Floats broken = grain(gland.key + 8, at, 5 * height) * (0.3f * height);
+        if (winding > 0)
+            open = soft_min(open, ridge + broken + height * (0.12f / winding - 0.75f), 12);
         if (params_.cribriform > 0) {
-            const float rarity = (gland.form == Form::sheet ? 2.9f : 2.4f) -
+            const float rarity = (gland.form == Form::sheet ? 2.6f : 2.5f) -
                                  1.6f * static_cast<float>(params_.cribriform);
-            open = soft_max(open, (grain(gland.key + 4, at, 48) - rarity) * 13.0f, 5);
+            const Floats holes = grain(gland.key + 4, at, 55) - rarity;
+            open = soft_max(
+                open,
+                holes * 13.0f + simd::max(folds, Floats{}) * simd::max(folds, Floats{}) * 18.0f, 5);
         }
         return soft_min(open, basal - std::min(0.45f * height, 14.0f), 5);
     }
@@ -109,7 +133,7 @@ private:
     const Section& section_;
     const GlandParams& params_;
     const std::vector<GlandPlan>& plans_;
-    float bend_um_;
+    float bend_um_, bulge_um_;
     BoundsIndex index_;
 };
 
@@ -127,7 +151,8 @@ FAUXSCOPE_LAZY std::vector<Point> goblet_seeds(const Section& section, const Str
     std::vector<Point> seeds;
     const auto add = [&](double angle, float radial) {
         const Point jitter{draw(rng, -0.25, 0.25), draw(rng, -0.25, 0.25)};
-        seeds.push_back(oval.point(Point::towards(angle) * radial) + jitter * radius);
+        seeds.push_back(oval.point(Point::towards(angle) * radial) +
+                        jitter * (radius * (recipe.tissue.continuous ? 2.2f : 1)));
     };
     for (int i = 0; i < count; ++i) {
         // More of an ellipse's outline lies along its sides than even angles would give it.
@@ -151,7 +176,9 @@ FAUXSCOPE_LAZY void add_goblets(const Section& section, Structure& gland, Rng& r
     const double kept = mucin == 0 ? 0 : math::pow(rng.uniform(), 1 / mucin - 1);
     for (const Point& seed : goblet_seeds(section, gland, rng)) {
         const auto [basal, lumen] = gland.depths(seed);
-        if (!rng.chance(kept) || basal < 3 || (continuous && lumen > 0)) continue;
+        if (!rng.chance(kept) || basal < 3 ||
+            (continuous && (lumen > 0 || -lumen > 0.6f * gland.height_um)))
+            continue;
         // A vacuole whose middle is outside the section looks both smaller and fainter.
         const float centred = draw(rng, 0, 1), stretch = draw(rng, 1.0, 1.35);
         const float size = radius * (0.55f + 0.4f * centred + draw(rng, 0, 0.3));
@@ -254,8 +281,8 @@ FAUXSCOPE_LAZY void build_structures(Section& section, const Stream& stream,
                                      const Executor& executor) {
     const Bounds window = gland_window(section);
     const std::vector<GlandPlan> plans =
-        GlandLayout(section.recipe, window, stream.named("layout")).plan();
-    const GlandShaper shaper(section, plans, window);
+        GlandLayout<>(section.recipe, window, stream.named("layout")).plan();
+    const GlandShaper<> shaper(section, plans, window);
     std::vector<Index> seen;
     for (Index i = 0; i < std::ssize(plans); ++i)
         if (shaper.bounds(i).meets(section.window)) seen.push_back(i);

@@ -64,6 +64,19 @@ FAUXSCOPE_LAZY void keep_own_light(Volume<float>& light, const Box& box, const C
         light.view(), own.view(), others.view());
 }
 
+/// Noise survives denoising next to a strong edge, and would ring the new cell with grain. So faint
+/// light outside the labels is smoothed.
+FAUXSCOPE_LAZY void calm_halo(Volume<float>& light, const Box& box, const CellSurvey& survey) {
+    Volume<float> smooth(light.shape());
+    gaussian_blur(light, smooth, {0, 1, 1});
+    const double faint = 3 * std::sqrt(survey.noise) + 1e-30;
+    for_each_voxel(light.box(), [&](const Index3& p) {
+        if (survey.objects.ids[p + box.begin] == 0)
+            light[p] += (smooth[p] - light[p]) *
+                        static_cast<float>(std::clamp(2 - smooth[p] / faint, 0.0, 1.0));
+    });
+}
+
 /// Cuts the cell out without noise, background or neighbours. Its light fades across a margin, and
 /// ends in two dark pixels, which is where `cubic_at` stops.
 FAUXSCOPE_LAZY void cut_donor(DonorCut& donor, const CellSurvey& survey, const SmoothField& glow,
@@ -79,6 +92,7 @@ FAUXSCOPE_LAZY void cut_donor(DonorCut& donor, const CellSurvey& survey, const S
         light,
         resample(glow.values, glow.lattice, {Vec3::all(1), seen.begin.as<double>()}, seen.shape()),
         -1);
+    calm_halo(light, seen, survey);
     keep_own_light(light, seen, survey, region.id, donor.margin);
 
     Volume<std::uint8_t> mask(box.shape());

@@ -72,7 +72,7 @@ FAUXSCOPE_LAZY SmoothField elastic_map(const Contour& outline, const Bounds& bou
                                        const CellVariationParams& weights) {
     const double extent = std::max(bounds.high.y - bounds.low.y, bounds.high.x - bounds.low.x);
     const double pixels = static_cast<double>(std::max(texture.shape().y, texture.shape().x));
-    const ElasticMesh mesh(bounds, extent / std::clamp(pixels / 4, 6.0, 28.0));
+    const ElasticMesh mesh(bounds, extent / std::clamp(pixels / 4, 6.0, 24.0));
     // The springs are at rest in the affine map that fits best.
     LeastSquares<Vec2> fit(3);
     const auto terms = [&](const Vec2& p) {

@@ -165,7 +165,7 @@ FAUXSCOPE_LAZY void keep_sound_donors(std::vector<DonorCut>& donors,
             donor->survey = std::ssize(used);
             if (lit && !donor->outline.empty()) sound.push_back(std::move(*donor));
         }
-        std::string line = concat(survey.name, ": used ", kept, " cells");
+        std::string line = concat(survey.name, ": used ", kept, kept == 1 ? " cell" : " cells");
         const auto mention = [&](Index count, const char* why) {
             if (count > 0) line += concat("; skipped ", count, " ", why);
         };
@@ -231,18 +231,20 @@ FAUXSCOPE_LAZY void learn_cell_light(CellsRecipe& recipe, const std::vector<Cell
     typical("background.debris_level", heights);
 }
 
+/// Lets `key` range round `centre` by as large a factor as `logarithms` scatter, up to e^`most`.
+FAUXSCOPE_LAZY void learn_factor(const Settings& settings, std::string_view key, double centre,
+                                 const std::vector<double>& logarithms, double most) {
+    const double factor = math::exp(std::min(most, 1.2 * std::sqrt(variance(logarithms))));
+    learn_range(settings, key, {centre / factor, centre, centre * factor});
+}
+
 /// A sample takes after one picture. These ranges fill in what lies between and beside a few.
-FAUXSCOPE_LAZY void learn_cell_variation(CellsRecipe& recipe,
+FAUXSCOPE_LAZY void learn_cell_variation(const Settings& settings,
                                          const std::vector<CellSurvey>& surveys) {
-    const auto vary = [&](std::string_view key, double most,
-                          const std::vector<double>& logarithms) {
-        const double reach = std::min(most, 1.2 * std::sqrt(variance(logarithms)));
-        learn_range(Settings(recipe), key, {math::exp(-reach), 1, math::exp(reach)});
-    };
-    vary("variation.brightness", 0.25,
-         over_surveys(surveys, [](auto& s) { return math::log(s.brightness); }));
-    vary("variation.scale", 0.04,
-         over_surveys(surveys, [](auto& s) { return math::log(s.diameter); }));
+    learn_factor(settings, "variation.brightness", 1,
+                 over_surveys(surveys, [](auto& s) { return math::log(s.brightness); }), 0.25);
+    learn_factor(settings, "variation.scale", 1,
+                 over_surveys(surveys, [](auto& s) { return math::log(s.diameter); }), 0.05);
 }
 
 FAUXSCOPE_LAZY void learn_cell_placement(CellsRecipe& recipe,
@@ -265,11 +267,12 @@ FAUXSCOPE_LAZY void learn_cell_placement(CellsRecipe& recipe,
         jaccards.insert(jaccards.end(), survey.jaccards.begin(), survey.jaccards.end());
     if (!jaccards.empty()) recipe.placement.jaccard = std::clamp(2 * median(jaccards), 0.01, 0.2);
     for (const Vec2& fit : fit_clustering(recipe, surveys, executor)) {
-        sizes.push_back(fit.y);
-        gaps.push_back(fit.x);
+        sizes.push_back(math::log(fit.y));
+        gaps.push_back(math::log(fit.x));
     }
-    learn_range(settings, "placement.cluster_size", sizes);
-    learn_range(settings, "placement.gap", gaps);
+    // Much of the scatter between pictures is chance, which every sample has anyway.
+    learn_factor(settings, "placement.cluster_size", math::exp(mean(sizes)), sizes, 0.5);
+    learn_factor(settings, "placement.gap", math::exp(mean(gaps)), gaps, 0.4);
 }
 
 /// The type that holds the values of all the images.
@@ -330,7 +333,7 @@ FAUXSCOPE_LAZY LearnReport learn(CellsRecipe& recipe, std::span<const LabelledIm
     taught.sampling.detail_um = taught.image.voxel_um;
     taught.channels[0].dye = "learned";
     detail::learn_cell_light(taught, surveys, haze, unit);
-    detail::learn_cell_variation(taught, surveys);
+    detail::learn_cell_variation(Settings(taught), surveys);
 
     executor.report("fitting the placement", 0.8);
     detail::learn_cell_placement(taught, surveys, executor);

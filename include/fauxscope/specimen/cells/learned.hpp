@@ -203,7 +203,7 @@ private:
     Index pick_donor(const Traits& traits, const Group& group) const {
         double fewest = 1e300, least = 1e300;
         for (const Index i : group.members)
-            if (donors_[i].weight > 0.1) fewest = std::min(fewest, donors_[i].uses);
+            if (donors_[i].weight > 0.05) fewest = std::min(fewest, donors_[i].uses);
         Index best = group.members[0];
         for (const Index i : group.members) {
             const Traits own = traits_of(i);

@@ -257,7 +257,7 @@ struct CellBackgroundParams {
 };
 
 struct CellVariationParams {
-    double novelty = 0.5;
+    double novelty = 0.7;
     double least_size = 0.8;
     double scale = 1;
     double brightness = 1;
@@ -265,7 +265,7 @@ struct CellVariationParams {
     double patchiness = 0.03;
     double sharpness_spread = 0.2;
     double edge_px = 0.1;
-    double fixation = 30;
+    double fixation = 150;
     double border = 1;
     double bulk = 1;
 
@@ -310,7 +310,7 @@ struct CellVariationParams {
         visit(&P::fixation,
               Field{"fixation",
                     "",
-                    {0.01, 1000},
+                    {0.01, 1e4},
                     "Weight of the springs that tie a donor's edge to the new outline."});
         visit(&P::border, Field{"border", "", {0, 1000}, "Weight of the springs along that edge."});
         visit(&P::bulk,

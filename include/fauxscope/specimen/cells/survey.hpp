@@ -48,6 +48,11 @@ struct CellSurvey {
 /// The σ that are tried for the haze, in diameters.
 inline constexpr std::array haze_widths{0.35, 0.6, 1.0, 1.8};
 
+/// Stands in for the background where the cells leave too few gaps to show it.
+inline float darkest_level(const SmoothField& means) {
+    return static_cast<float>(quantile(means.values.values(), 0));
+}
+
 /// `image` less the background's level.
 inline Volume<float> above_background(const CellSurvey& survey) {
     const SmoothField& level = survey.background.level;
@@ -74,8 +79,8 @@ FAUXSCOPE_LAZY GlowFit fit_glow(const SmoothField& seen, const Volume<float>& op
         ++count;
     });
     GlowFit glow{.field = {seen.lattice, Volume<float>(open.shape())}};
-    if (count < 50) {  // The cells leave too few gaps for more than a level.
-        glow.level = quantile(seen.values.values(), 0);
+    if (count < 50 + 0.01 * open.size()) {
+        glow.level = darkest_level(seen);
         glow.field.values.view().fill(static_cast<float>(glow.level));
         return glow;
     }
@@ -242,9 +247,12 @@ FAUXSCOPE_LAZY void survey_cells(CellSurvey& survey) {
     survey.diameter = median(diameters);
     survey.background =
         find_background(survey.image, survey.objects.ids, {0, survey.diameter, survey.diameter});
+    const auto hidden = survey.background.foreground.values();
+    if (std::count(hidden.begin(), hidden.end(), 0) < std::ssize(hidden) / 50)
+        survey.background.level.values.view().fill(
+            darkest_level(coarsened(survey.image, Vec3::all(survey.diameter / 6))));
     const Volume<float> light = above_background(survey);
     std::vector<float> inside;
-    const auto hidden = survey.background.foreground.values();
     double pairs = 0;
     for (Index i = 0; i < light.size(); ++i) {
         if (survey.objects.ids.values()[i] != 0) inside.push_back(light.values()[i]);

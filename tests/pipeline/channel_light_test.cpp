@@ -122,7 +122,7 @@ TEST_CASE("points are shifted, dimmed and binned as objects are, and their rows 
     recipe.camera.binning = 2;
     recipe.camera.em_gain = 3;
     Scene scene{.dyes = {"dna"}, .classes = {"spot"}, .flat = true};
-    const auto points = std::make_shared<const PointSet>(
+    auto points = std::make_shared<const PointSet>(
         PointSet{{{.id = 1, .position_um = {0.1, 22, 19.5}, .sigma_um = {0, 0.5, 0.5}}}});
     scene.points = [&](Index) { return points; };
     const Sample sample = simulate(Prepared(scene, recipe, {}));

@@ -82,7 +82,7 @@ FAUXSCOPE_COLD inline Volume<float> sample_diffraction(const Optics& optics, con
     const Vec3 sigma_um = diffraction_sigma_um(microscope, optics.objective, optics.channel);
     Index3 n, half, shape;
     for (int axis = 0; axis < 3; ++axis) {
-        n[axis] = static_cast<Index>(step_um[axis] / (2.8 * sigma_um[axis]) + 0.5) * 2 + 1;
+        n[axis] = static_cast<Index>(std::round(step_um[axis] / (2.8 * sigma_um[axis]))) * 2 + 1;
         half[axis] =
             reach_um[axis] > 0 ? static_cast<Index>(reach_um[axis] * n[axis] / step_um[axis]) : 0;
         shape[axis] = 2 * ((half[axis] + n[axis] / 2) / n[axis]) + 1;
@@ -136,7 +136,7 @@ FAUXSCOPE_COLD inline Vec3 diffraction_reach_um(const Optics& optics, const Focu
     const Vec3 sigma = rays.sigma_um(shaping_wavelength_um(optics));
     const bool scanned = modality == Modality::confocal || modality == Modality::two_photon;
     const double open = modality == Modality::confocal ? optics.microscope.pinhole_au : 0;
-    double depth = (scanned ? 6 + 2 * open : 24) * sigma.z + focus.spread_um;
+    double depth = (scanned ? 6 + 2 * open : 48) * sigma.z + focus.spread_um;
     if (modality == Modality::light_sheet)
         depth = std::min(depth, 1.3 * optics.microscope.sheet_um);
     const double skew_um = choose_spokes(rays, optics.channel.emission_um, 0).harmonics * sigma.x;
@@ -200,12 +200,12 @@ FAUXSCOPE_COLD inline Volume<float> diffraction_kernel(const Optics& optics, con
     const Focus focus = find_focus(optics);
     const bool flat = step_um.z == 0;
     Vec3 reach_um = detail::diffraction_reach_um(optics, focus, flat);
-    // Left to itself, it stops at 128 samples from the axis and 64 from the focal plane. The work
+    // Left to itself, it stops at 96 samples from the axis and 64 from the focal plane. The work
     // also grows with the cube of its width in wavelengths, and a lopsided PSF takes far more.
     const detail::Rays rays{optics};
     const double wavelength_um = detail::shaping_wavelength_um(optics);
     const bool round = detail::choose_spokes(rays, wavelength_um, 0).count == 1;
-    const double widest_um = std::min(128 * std::min(step_um.y, step_um.x),
+    const double widest_um = std::min(96 * std::min(step_um.y, step_um.x),
                                       (round ? 64 : 24) * wavelength_um / rays.widest);
     reach_um = reach_um * std::min(1.0, widest_um / reach_um.x);
     reach_um.z = std::min(reach_um.z, 64 * step_um.z);

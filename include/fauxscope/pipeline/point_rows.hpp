@@ -69,7 +69,7 @@ FAUXSCOPE_LAZY void add_point_rows(const Prepared& prepared, const PreparedFrame
         const ChannelMix& mix = prepared.mixes()[signal.channel];
         const double photons = mix.signal_per_s * camera.exposure_s *
                                unbleached_share(prepared.recipe(), mix.light, frame.index,
-                                                static_cast<Index>(at.z + 0.5)) *
+                                                (at + Vec3::all(0.5)).as<Index>().z) *
                                lit_share(prepared.recipe(), point.position_um);
         const double amplitude = signal.peak * (1 - prepared.recipe().haze.share) * photons *
                                  camera.efficiency * camera.gain;

@@ -32,16 +32,27 @@ public:
     void inside(const Patch&, Index, View<float> depth_um) const override { depth_um.fill(0); }
 
     void deposit(const Patch& patch, std::span<const View<float>> dyes) const override {
-        Slide slide(patch);
+        std::vector<float> memory;
+        // A strip at a time, so that its slide stays in the cache.
+        for (const Box& strip : tiles_of(patch.box.from(patch.box.begin), {1, 36, 1024})) {
+            const Patch part{patch.lattice, strip.from(Index3{} - patch.box.begin)};
+            Slide slide(part, memory);
+            paint(slide);
+            stain(part, slide, crop_each(std::vector(dyes.begin(), dyes.end()), strip));
+        }
+    }
+
+private:
+    void paint(Slide& slide) const {
         const std::vector<Index> structures = section_.structure_index.meeting(slide.bounds());
         paint_stroma(section_, structures, slide);
         for (const Index i : structures) paint_cleft(section_.structures[i], slide);
-        const std::vector<Index> cells = section_.cell_index.meeting(widened(slide.bounds(), 1));
-        const auto each_cell = [&](auto paint, const auto& wanted) {
+        const std::vector<Index> cells = section_.cell_index.meeting(widened(slide.bounds(), 2));
+        const auto each_cell = [&](auto brush, const auto& wanted) {
             // Of two nuclei, the earlier has the label, so it is painted on top.
             for (auto i = cells.rbegin(); i != cells.rend(); ++i)
                 if (const Cell& cell = section_.cells[*i]; wanted(cell))
-                    paint(section_, cell, slide);
+                    brush(section_, cell, slide);
         };
         const auto is_free = [](const Cell& cell) { return cell.territory < 0 && !cell.grazed; };
         each_cell(&paint_free_cell<>,
@@ -56,10 +67,8 @@ public:
                   [&](const Cell& cell) { return is_free(cell) && cell.structure >= 0; });
         each_cell(&paint_nucleus<>, [](const Cell&) { return true; });
         paint_scale_bar(slide);
-        stain(patch, slide, dyes);
     }
 
-private:
     void paint_scale_bar(Slide& slide) const {
         const double length = section_.recipe.section.scale_bar_um;
         if (length == 0) return;
@@ -89,8 +98,10 @@ private:
             patch, slide.bounds(), [&](const Places& at, Index row, Index column, Index count) {
                 const Dab dab = slide.dab(row, column, count);
                 const Matter matter = dab.get();
-                const Floats depth = (1.0f + grain(key, at, 170) * 0.04f) * thickness;
-                const Floats fine = grain(key + 1, at, 0.9f) * (texture * slide.visible(0.9f));
+                const Floats depth =
+                    (1.0f + streaks(key, at.y, at.x, 170, 170) * 0.04f) * thickness;
+                const Floats fine =
+                    streaks(key + 1, at.y, at.x, 0.9f, 0.9f) * (texture * slide.visible(0.9f));
                 const Floats coarse = dab.speckle() * texture;
                 const Floats blue = positive(1.0f + fine * 0.16f + coarse * 0.15f);
                 const Floats pink = positive(1.0f + fine * 0.08f + coarse * 0.07f);
@@ -119,11 +130,11 @@ public:
     void deposit(const Patch&, std::span<const View<float>>) const final {}
 
 protected:
-    /// `depth_um = formula(places, depth_um)` within `bounds`.
+    /// `depth_um = formula(places, depth_um)` within `stencil`.
     template <class Formula>
-    static void update(const Patch& patch, const Bounds& bounds, View<float> depth_um,
+    static void update(const Patch& patch, const Stencil& stencil, View<float> depth_um,
                        const Formula& formula) {
-        for_each_run(patch, bounds, [&](const Places& at, Index row, Index column, Index count) {
+        for_each_run(patch, stencil, [&](const Places& at, Index row, Index column, Index count) {
             float* to = &depth_um(0, row, column);
             simd::store(to, formula(at, simd::load(to, count)), count);
         });
@@ -157,33 +168,33 @@ private:
 
     void cytoplasm(const Cell& cell, const Patch& patch, View<float> depth_um) const {
         if (cell.territory < 0) {
-            update(patch, bounds_um(), depth_um, [&](const Places& at, const Floats&) {
-                return cell.body.depth(cell.body.local(bent(at)), cell.outline);
-            });
+            update(patch, {cell.body_frame(), wobble_um}, depth_um,
+                   [&](const Places& at, const Floats&) {
+                       return cell.body.depth(cell.body.local(bent(at)), cell.outline);
+                   });
             if (cell.structure < 0) keep_to_stroma(patch, depth_um);
         } else {
             const Structure& gland = section_.structures[cell.structure];
             const Territory& territory = section_.territories[cell.territory];
             const Territory::Sides sides = territory.sides();
-            update(patch, widened(territory.bounds(), wobble_um), depth_um,
-                   [&](const Places& at, const Floats&) {
-                       if (!simd::any(sides.depth(at) > -1.5f * wobble_um)) return Floats{};
-                       const Floats depth = positive(sides.depth(bent(at)));
-                       if (!simd::any(depth > 0.0f)) return depth;
-                       const Pair depths = gland.rough_depths(at);
-                       return simd::select(simd::min(depths.first, -depths.second) > 0.0f, depth,
-                                           Floats{});
-                   });
+            update(patch, {territory, wobble_um}, depth_um, [&](const Places& at, const Floats&) {
+                const Floats depth = positive(sides.depth(bent(at)));
+                if (!simd::any(depth > 0.0f)) return depth;
+                const Pair depths = gland.rough_depths(at);
+                return simd::select(simd::min(depths.first, -depths.second) > 0.0f, depth,
+                                    Floats{});
+            });
         }
         if (cell.vacuole < 0) return;
         const Structure& gland = section_.structures[cell.structure];
         const Vacuole& vacuole = gland.vacuoles[cell.vacuole];
         const Territory::Sides sides = vacuole.territory.sides();
-        update(patch, vacuole.bounds, depth_um, [&](const Places& at, const Floats& old) {
-            const Floats depth =
-                vacuole_depth(vacuole, sides, bent(at), gland.depths.along_row(at).first);
-            return simd::select(depth > 0.0f, depth + 100.0f, old);
-        });
+        update(patch, {vacuole.territory, wobble_um}, depth_um,
+               [&](const Places& at, const Floats& old) {
+                   const Floats depth =
+                       vacuole_depth(vacuole, sides, bent(at), gland.depths.along_row(at).first);
+                   return simd::select(depth > 0.0f, depth + 100.0f, old);
+               });
     }
 
     /// Glands and vessels are painted over the cytoplasm of stromal cells.

@@ -14,23 +14,66 @@ struct Pair {
     Floats first, second;
 };
 
+/// A convex part of the plane, as the stretch that it covers of each row.
+class Stencil {
+public:
+    Stencil(const Bounds& bounds) : bounds_(bounds) {}
+    /// What is within `margin_um` of all of a territory's sides.
+    Stencil(const Territory& territory, float margin_um)
+        : bounds_(widened(territory.bounds(), margin_um)) {
+        const Territory::Sides sides = territory.sides();
+        for (int i = 0; i < sides.count; ++i) {
+            const Point& normal = sides.normals[i];
+            if (std::abs(normal.x) < 0.05f) continue;
+            slants_[count_++] = {-normal.y / normal.x, sides.origin.y,
+                                 sides.origin.x - (sides.offsets[i] + margin_um) / normal.x,
+                                 normal.x > 0};
+        }
+    }
+
+    const Bounds& bounds() const { return bounds_; }
+    FAUXSCOPE_INLINE Interval row(float y_um) const {
+        Interval span{bounds_.low.x, bounds_.high.x};
+        for (const Slant& side : std::span(slants_).first(count_)) {
+            const double x = side.x + side.slope * (y_um - side.y);
+            if (side.left)
+                span.low = std::max(span.low, x);
+            else
+                span.high = std::min(span.high, x);
+        }
+        return span;
+    }
+
+private:
+    struct Slant {
+        float slope, y, x;
+        bool left;
+    };
+
+    Bounds bounds_;
+    std::array<Slant, Territory::most_corners> slants_{};
+    std::size_t count_ = 0;
+};
+
 /// Calls `visit(places, row, column, count)` for each vector of the points of `patch` that lie in
-/// `bounds`. The row and column count from the patch's corner; `count` lanes, or all, are real.
+/// `stencil`. The row and column count from the patch's corner; `count` lanes, or all, are real.
 template <class Visit>
-FAUXSCOPE_INLINE void for_each_run(const Patch& patch, const Bounds& bounds, const Visit& visit) {
+FAUXSCOPE_INLINE void for_each_run(const Patch& patch, const Stencil& stencil, const Visit& visit) {
     const Lattice& lattice = patch.lattice;
-    const Box box = lattice.points_in(bounds);
-    const Index top = std::max(box.begin.y, patch.box.begin.y),
-                bottom = std::min(box.end.y, patch.box.end.y),
-                left = std::max(box.begin.x, patch.box.begin.x),
-                right = std::min(box.end.x, patch.box.end.x);
+    const Box rows = lattice.points_in(stencil.bounds()), &box = patch.box;
     const auto step = static_cast<float>(lattice.step_um.x),
                origin = static_cast<float>(lattice.origin_um.x);
-    for (Index y = top; y < bottom; ++y) {
-        const Floats y_um = simd::splat(static_cast<float>(lattice.position_um({0, y, 0}).y));
-        for (Index x = left; x < right; x += simd::lanes)
-            visit(Places{y_um, counting_from(x) * step + origin}, y - patch.box.begin.y,
-                  x - patch.box.begin.x, right - x);
+    const double per_um = 1 / lattice.step_um.x;
+    const auto column = [&](double x_um) {
+        return static_cast<Index>(
+            std::ceil(std::clamp<double>((x_um - origin) * per_um, box.begin.x, box.end.x)));
+    };
+    for (Index y = std::max(rows.begin.y, box.begin.y); y < std::min(rows.end.y, box.end.y); ++y) {
+        const auto y_um = static_cast<float>(lattice.position_um({0, y, 0}).y);
+        const Interval span = stencil.row(y_um);
+        for (Index x = column(span.low), end = column(span.high); x < end; x += simd::lanes)
+            visit(Places{simd::splat(y_um), counting_from(x) * step + origin}, y - box.begin.y,
+                  x - box.begin.x, end - x);
     }
 }
 
@@ -70,7 +113,7 @@ public:
 
     /// At places along one row, from left to right. They span few nodes, so walking those is
     /// quicker than a gather.
-    FAUXSCOPE_INLINE Pair along_row(const Places& at) const {
+    [[gnu::noinline]] Pair along_row(const Places& at) const {
         const Between rows = rows_at(at.y[0]);
         const Floats x = simd::clamp((at.x - origin_.x) * (1 / step_um_), 0, last(2));
         const auto first = static_cast<int>(x[0]), end = static_cast<int>(x[simd::lanes - 1]) + 1;
@@ -104,19 +147,21 @@ public:
     }
 
 private:
-    static Node mix(const Node& a, const Node& b, float share) {
+    FAUXSCOPE_INLINE static Node mix(const Node& a, const Node& b, float share) {
         return {a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share};
     }
     struct Between {
         const Node *upper, *lower;
         float share;
 
-        Node operator()(int column) const { return mix(upper[column], lower[column], share); }
+        FAUXSCOPE_INLINE Node operator()(int column) const {
+            return mix(upper[column], lower[column], share);
+        }
     };
 
     /// Just short of the last node, so that there is always one more.
     float last(int axis) const { return static_cast<float>(nodes_.shape()[axis]) - 1.125f; }
-    Between rows_at(float y_um) const {
+    FAUXSCOPE_INLINE Between rows_at(float y_um) const {
         const float y = std::clamp((y_um - origin_.y) * (1 / step_um_), 0.0f, last(1));
         const auto row = static_cast<Index>(y);
         const Node* upper = nodes_.values().data() + row * nodes_.shape().x;
@@ -130,13 +175,14 @@ private:
 
 /// Noise of standard deviation 1 on a lattice of `across_um` in y by `along_um` in x. The lattice
 /// is skewed so that its zeros do not line up.
-inline Floats streaks(std::uint32_t key, const Floats& y, const Floats& x, float across_um,
-                      float along_um) {
+FAUXSCOPE_INLINE Floats streaks(std::uint32_t key, const Floats& y, const Floats& x,
+                                float across_um, float along_um) {
     const Floats v = y * (1 / across_um), u = x * (1 / along_um);
     return perlin_noise(key * 0x9e3779b9U, v * 0.88f + u * 0.47f + 0.37f,
                         u * 0.88f - v * 0.47f + static_cast<float>(key & 7U) * 0.125f);
 }
-FAUXSCOPE_INLINE Floats grain(std::uint32_t key, const Places& at, float size_um) {
+/// The same in all directions. It is not inlined, to keep the many callers quick to compile.
+[[gnu::noinline]] inline Floats grain(std::uint32_t key, const Places& at, float size_um) {
     return streaks(key, at.y, at.x, size_um, size_um);
 }
 inline float grain(std::uint32_t key, const Point& at, float size_um) {
@@ -170,8 +216,8 @@ public:
         return pattern(places_[0]) * weights_[0] + pattern(places_[1]) * weights_[1];
     }
     FAUXSCOPE_INLINE Floats fibres(std::uint32_t key, float across_um, float along_um) const {
-        return (*this)(
-            [&](const Places& at) { return streaks(key, at.y, at.x, across_um, along_um); });
+        return streaks(key, places_[0].y, places_[0].x, across_um, along_um) * weights_[0] +
+               streaks(key, places_[1].y, places_[1].x, across_um, along_um) * weights_[1];
     }
 
 private:

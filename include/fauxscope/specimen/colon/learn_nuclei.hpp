@@ -144,6 +144,9 @@ FAUXSCOPE_LAZY Profile depth_profile(const std::vector<const SeenNucleus*>& memb
     return profile;
 }
 
+/// Softens the edges that painting makes, which are sharper than any scanner's.
+inline constexpr double learned_blur_px = 0.53;
+
 /// What is left of the members' stains when their own level and the profile are taken out.
 FAUXSCOPE_LAZY Image<float> chromatin_texture(const std::vector<const SeenNucleus*>& members,
                                               const std::string& name) {
@@ -171,7 +174,16 @@ FAUXSCOPE_LAZY Image<float> chromatin_texture(const std::vector<const SeenNucleu
     }
     if (scraps.usable() == 0)
         scraps.add(1, [](Index, Index, std::array<float, 2>&) { return true; });
-    return scraps.grown(128, pixel_um, name);
+    Image<float> texture = scraps.grown(128, pixel_um, name);
+    for (int stain = 0; stain < 2; ++stain) {  // Sharpened against that blur.
+        const View<float> plane = texture.view(0, stain);
+        Volume<float> soft(plane.shape());
+        gaussian_blur(plane, soft, Vec3{0, 1, 1} * learned_blur_px, Border::nearest);
+        map_voxels(
+            plane, [](auto sharp, auto blurred) { return sharp + (sharp - blurred); }, plane,
+            soft.view());
+    }
+    return texture;
 }
 
 /// Appends a row of the table `phenotypes` for nuclei of one phenotype, lineage and tile.
@@ -285,7 +297,9 @@ FAUXSCOPE_LAZY void learn_nuclei(ColonRecipe& recipe, Arrays& arrays, std::vecto
     recipe.camera.exposure_s *= 4;
     recipe.camera.gain /= 4;
     recipe.psfs = {{.model = PsfModel::gaussian}};
-    settings.set("section.defocus_um", 0.0);
+    for (const char* axis : {"y", "x"})
+        settings.set(concat("psfs.0.sigma_um.", axis), learned_blur_px * tiles[0].pixel_um);
+
     const auto of = [&](Lineage lineage) {
         return std::count_if(nuclei.begin(), nuclei.end(),
                              [&](const SeenNucleus& n) { return n.lineage == lineage; });

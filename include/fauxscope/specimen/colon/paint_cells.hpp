@@ -23,7 +23,7 @@ FAUXSCOPE_LAZY void paint_column(const Section& section, const Cell& cell, Slide
     const float tone = 0.86f + 0.28f * dice(cell.key, 0), blue = 0.88f + 0.24f * dice(cell.key, 1);
     // Most borders are a faint dark line; some cells have shrunk from their neighbours.
     const float chance = dice(cell.key, 2), border = chance < 0.3f ? -0.85f : 0.55f * chance;
-    slide.paint(widened(territory.bounds(), wobble_um), [&](const Places& at, const Dab& dab) {
+    slide.paint_within({territory, wobble_um}, [&](const Places& at, const Dab& dab) {
         const Floats depth = sides.depth(wobbled(at, dab.mottle()));
         if (!simd::any(slide.cover(depth) > 0.0f)) return;
         const Pair depths = gland.depths.along_row(at);
@@ -77,28 +77,25 @@ FAUXSCOPE_LAZY void paint_free_cell(const Section& section, const Cell& cell, Sl
     const float tone = 0.75f + 0.5f * dice(cell.key, 0);
     const float halo = look.halo * dice(cell.key, 1) *
                        std::min(1.0f, 2.2f * static_cast<float>(section.recipe.stroma.oedema));
-    slide.paint(
-        widened(cell.body.bounds(cell.outline.greatest_radius()), 1 + wobble_um),
-        [&](const Places& at, const Dab& dab) {
-            const Places local = cell.body.local(wobbled(at, dab.mottle()));
-            const Floats depth = cell.body.depth(local, cell.outline);
-            const simd::Mask near = depth > -1.8f;
-            if (!simd::any(near)) return;
-            const Floats coarse = dab.mottle().second,
-                         fine = dab.speckle() + dab.mottle().first * 0.6f;
-            dab.lay(bump(depth + 0.5f, 1.2f) * smooth_edge(coarse + 0.3f) * halo, {});
-            Floats gain = positive(tone + fine * look.granules + coarse * 0.1f);
-            if (cell.kind == Kind::plasma)  // The pale Golgi zone beside the nucleus.
-                gain *= 1.0f -
-                        bump(Places{local.y, local.x - 0.25f * cell.body.a}.length(), 2.4f) * 0.5f;
-            const Floats protein = gain * look.protein;
-            dab.lay(simd::select(near, slide.cover(depth, 0.4f) * look.opacity, Floats{}),
-                    {.acid = gain * look.acid,
-                     .keratin = is_epithelial(cell.kind) ? protein : Floats{},
-                     .protein = is_epithelial(cell.kind) ? Floats{} : protein,
-                     .blood = gain * look.blood,
-                     .marker = cytoplasmic_marker(section, cell, slide, depth) * gain});
-        });
+    slide.paint_within({cell.body_frame(), 1 + wobble_um}, [&](const Places& at, const Dab& dab) {
+        const Places local = cell.body.local(wobbled(at, dab.mottle()));
+        const Floats depth = cell.body.depth(local, cell.outline);
+        const simd::Mask near = depth > -1.8f;
+        if (!simd::any(near)) return;
+        const Floats coarse = dab.mottle().second, fine = dab.speckle() + dab.mottle().first * 0.6f;
+        dab.lay(bump(depth + 0.5f, 1.2f) * smooth_edge(coarse + 0.3f) * halo, {});
+        Floats gain = positive(tone + fine * look.granules + coarse * 0.1f);
+        if (cell.kind == Kind::plasma)  // The pale Golgi zone beside the nucleus.
+            gain *=
+                1.0f - bump(Places{local.y, local.x - 0.25f * cell.body.a}.length(), 2.4f) * 0.5f;
+        const Floats protein = gain * look.protein;
+        dab.lay(simd::select(near, slide.cover(depth, 0.4f) * look.opacity, Floats{}),
+                {.acid = gain * look.acid,
+                 .keratin = is_epithelial(cell.kind) ? protein : Floats{},
+                 .protein = is_epithelial(cell.kind) ? Floats{} : protein,
+                 .blood = gain * look.blood,
+                 .marker = cytoplasmic_marker(section, cell, slide, depth) * gain});
+    });
 }
 
 /// The haematoxylin and eosin within one nucleus.

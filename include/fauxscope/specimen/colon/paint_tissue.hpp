@@ -187,7 +187,7 @@ FAUXSCOPE_LAZY void paint_vacuoles(const Structure& gland, Slide& slide) {
     for (const Vacuole& vacuole : gland.vacuoles) {
         if (!vacuole.bounds.meets(slide.bounds())) continue;
         const Territory::Sides sides = vacuole.territory.sides();
-        slide.paint(widened(vacuole.bounds, 1), [&](const Places& at, const Dab& dab) {
+        slide.paint_within({vacuole.territory, wobble_um}, [&](const Places& at, const Dab& dab) {
             const Places bent = wobbled(at, dab.mottle());
             const simd::Mask near = sides.depth(bent) > -1.0f;
             if (!simd::any(near)) return;

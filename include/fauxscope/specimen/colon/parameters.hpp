@@ -253,7 +253,7 @@ struct StromaParams {
 
 struct SectionParams {
     double thickness_um = 4;
-    double defocus_um = 0;
+
     double texture = 1;
     double basophilia = 1;
     double scale_bar_um = 0;
@@ -264,8 +264,7 @@ struct SectionParams {
                                       "µm",
                                       {1, 12},
                                       "Thicker sections hold more stain and more grazed nuclei."});
-        visit(&P::defocus_um,
-              Field{"defocus_um", "µm", {0, 10}, "Distance of the section from the focal plane."});
+
         visit(&P::texture,
               Field{"texture", "", {0, 3}, "Contrast of the fine grain of cytoplasm and fibres."});
         visit(&P::basophilia, Field{"basophilia",

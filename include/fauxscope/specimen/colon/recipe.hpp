@@ -88,7 +88,7 @@ struct ColonRecipe : Recipe {
     ColonRecipe() {
         image = {.shape = {1, 768, 768}, .voxel_um = {1, 0.5, 0.5}};
         microscope.modality = Modality::brightfield;
-        psfs = {{.sigma_um = {0, 0.24, 0.24}}};
+        psfs = {{.sigma_um = {0, 0.3, 0.3}}};
         sampling.oversampling = 1;
         brightfield = {.red_per_s = 154500,
                        .green_per_s = 152000,
@@ -106,7 +106,8 @@ struct ColonRecipe : Recipe {
                   {"brightfield.stains.1.blue", {0.2, 0.34}},
                   {"brightfield.stains.1.strength", {0.12, 0.4}},
                   {"section.thickness_um", {3.3, 4.7}},
-                  {"section.defocus_um", {0, 0.9}},
+                  {"psfs.0.sigma_um.y", {0.22, 0.38}},
+                  {"psfs.0.sigma_um.x", {0.22, 0.38}},
                   {"camera.sharpen", {0, 1}},
                   {"tissue.goblet_um", {12.5, 18}},
                   {"tissue.goblet_density", {1.3, 2.5}},

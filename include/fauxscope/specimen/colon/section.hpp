@@ -67,6 +67,11 @@ struct Cell {
     Bounds nucleus_bounds() const {
         return widened(nucleus.bounds(outline.greatest_radius()), 0.5);
     }
+    /// The rectangle round its cytoplasm, if that is a free shape.
+    Territory body_frame() const {
+        const float scale = outline.greatest_radius();
+        return Territory({body.centre, body.axis, body.a * scale, body.b * scale});
+    }
     /// The depth inside its nucleus, given the nucleus's `lumps` at the same places.
     FAUXSCOPE_INLINE Floats nucleus_depth(const Floats& smooth_um, const Floats& lumps) const {
         return smooth_um + simd::clamp(lumps, -2, 2) * wrinkles_um;
@@ -75,13 +80,14 @@ struct Cell {
 };
 
 /// How far `wobbled` moves a place at most.
-inline constexpr float wobble_um = 1.2f;
+inline constexpr float wobble_um = 1.0f;
 
 /// Places shifted by the section's mottle, which bends the straight borders between cells.
 FAUXSCOPE_INLINE Places wobbled(const Places& at, const Pair& mottle) {
     const auto [fine, coarse] = mottle;
-    return {at.y + simd::clamp(coarse * 0.3f + fine * 0.16f, -wobble_um, wobble_um),
-            at.x + simd::clamp(coarse * 0.3f - fine * 0.16f, -wobble_um, wobble_um)};
+    constexpr float most = 0.7f * wobble_um;
+    return {at.y + simd::clamp(coarse * 0.3f + fine * 0.16f, -most, most),
+            at.x + simd::clamp(coarse * 0.3f - fine * 0.16f, -most, most)};
 }
 
 /// All that is in one section of tissue.
@@ -103,14 +109,14 @@ struct Section {
     const GradeParams& grade() const { return recipe.of_grade(recipe.tissue.grade); }
 
     /// The noise that all tissue shares, on lattices of 3.4 and 8 µm.
-    FAUXSCOPE_INLINE Pair mottle(const Places& at) const {
-        return {grain(key + 1, at, 3.4f), grain(key + 2, at, 8)};
+    [[gnu::noinline]] Pair mottle(const Places& at) const {
+        return {streaks(key + 1, at.y, at.x, 3.4f, 3.4f), streaks(key + 2, at.y, at.x, 8, 8)};
     }
     /// From 0 in loose, inflamed stroma to 1 in dense collagen.
     Floats fibrosis(const Places& at) const {
         const auto mean = static_cast<float>(grade().desmoplasia);
         const auto spread = static_cast<float>(recipe.stroma.patchiness) * (0.15f + 0.35f * mean);
-        return simd::clamp(mean + grain(key, at, 150) * spread, 0, 1);
+        return simd::clamp(mean + streaks(key, at.y, at.x, 150, 150) * spread, 0, 1);
     }
     Point flow_at(const Point& at) const {
         const auto [cos, sin] = flow(at);

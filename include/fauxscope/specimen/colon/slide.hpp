@@ -85,11 +85,15 @@ private:
 /// The matter at the points of one patch, painted from the bottom up.
 class Slide {
 public:
-    explicit Slide(const Patch& patch)
+    /// `memory` is borrowed, so that one slide after another can use it.
+    Slide(const Patch& patch, std::vector<float>& memory)
         : patch_(patch),
           step_um_(static_cast<float>(std::max(patch.lattice.step_um.y, patch.lattice.step_um.x))),
-          stride_(round_up(patch.box.shape().x, 16) + 16),
-          planes_(static_cast<std::size_t>(patch.box.shape().y * Dab::planes * stride_)) {}
+          stride_(round_up(patch.box.shape().x, 16) + 16) {
+        memory.clear();
+        memory.resize(static_cast<std::size_t>(patch.box.shape().y * Dab::planes * stride_));
+        planes_ = memory.data();
+    }
 
     /// What may leave a mark here lies within these.
     Bounds bounds() const { return widened(patch_.lattice.bounds_um(patch_.box), margin_um()); }
@@ -97,13 +101,16 @@ public:
     /// Calls `brush(places, dab)` over `bounds` and the margin that soft edges need.
     template <class Brush>
     FAUXSCOPE_INLINE void paint(const Bounds& bounds, const Brush& brush) {
-        for_each_run(patch_, widened(bounds, margin_um()),
-                     [&](const Places& at, Index row, Index column, Index count) {
-                         brush(at, dab(row, column, count));
-                     });
+        paint_within(widened(bounds, margin_um()), brush);
+    }
+    template <class Brush>
+    FAUXSCOPE_INLINE void paint_within(const Stencil& stencil, const Brush& brush) {
+        for_each_run(patch_, stencil, [&](const Places& at, Index row, Index column, Index count) {
+            brush(at, dab(row, column, count));
+        });
     }
     Dab dab(Index row, Index column, Index count) {
-        return {planes_.data() + row * Dab::planes * stride_ + column, stride_, count};
+        return {planes_ + row * Dab::planes * stride_ + column, stride_, count};
     }
 
     float step_um() const { return step_um_; }
@@ -122,12 +129,12 @@ public:
     float visible(float size_um) const { return std::min(1.0f, 0.6f * size_um / step_um_); }
 
 private:
-    double margin_um() const { return 0.8 + step_um_; }
+    double margin_um() const { return 0.6 + 0.75 * step_um_; }
 
     Patch patch_;
     float step_um_;
     Index stride_;  // Rows are padded so that whole vectors fit.
-    std::vector<float> planes_;
+    float* planes_ = nullptr;
 };
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon

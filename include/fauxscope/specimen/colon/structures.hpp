@@ -41,7 +41,11 @@ public:
         made.cleft_um = std::min(draw_gamma(rng, retraction + 1e-9, 0.6 * retraction), 6.0f);
         made.blebs_um = draw(rng, 0, 0.45);
         made.necrotic = rng.chance(params_.necrosis) || plan.form == Form::necrosis;
-        const std::vector<Index> rivals = index_.meeting(made.bounds);
+        std::vector<const Lobe*> rivals;
+        for (const Index other : index_.meeting(made.bounds))
+            for (const Lobe& lobe : plans_[other].lobes)
+                if (other != gland && widened(lobe.bounds(), 5.2 * bend_um_ + 8).meets(made.bounds))
+                    rivals.push_back(&lobe);
         made.depths = PairGrid(made.reach, 2.5f);
         made.depths.fill([&](const Places& at) {
             const Places bent = bend(at);
@@ -52,14 +56,23 @@ public:
                 (simd::min(simd::abs(grain(section_.key + 24, at, 75)), simd::splat(1.4f)) - 0.9f) *
                     bulge_um_;
             Floats basal = bulged;
-            for (const Index rival : rivals)
-                if (rival != gland)
-                    basal = simd::min(
-                        basal,
-                        soft_min(bulged, (own - depth(plans_[rival], bent)) * 0.8f - 3.0f, 6));
+            for (const Lobe* rival : rivals) {
+                const Places local = rival->oval.local(bent);
+                const simd::Mask near =
+                    Places{local.y * (1 / rival->oval.b), local.x * (1 / rival->oval.a)}.length() <
+                    1.7f + 14 / rival->oval.b;
+                if (!simd::any(near)) continue;
+                const Floats moulded =
+                    soft_min(bulged, (own - rival->depth(bent)) * 0.8f - 3.6f, 6);
+                basal = simd::select(near, simd::min(basal, moulded), basal);
+            }
             // However long and thin it is, the gland ends within its grid.
             basal = simd::min(basal, inside(made.reach, at) * 2.0f - 12.0f);
-            return Pair{basal, lumen(made, plan, at, bent, basal)};
+            const simd::Mask within = basal > -5.0f;
+            const Floats far = basal - made.height_um;
+            return Pair{basal, simd::any(within)
+                                   ? simd::select(within, lumen(made, plan, at, bent, basal), far)
+                                   : far};
         });
         tighten(made);
         return made;
@@ -194,6 +207,9 @@ FAUXSCOPE_LAZY void add_goblets(const Section& section, Structure& gland, Rng& r
             vacuole.territory.cut(own.centre + (other - own.centre) * share, other - own.centre);
         };
         if (!continuous) part_from(gland.oval.centre, 0.5f);
+        vacuole.territory.cut(
+            own.centre - own.axis * (gland.depths(own.centre)[0] * gland.oval.a / gland.oval.b),
+            own.axis * -1);
         for (const Vacuole& other : gland.vacuoles)
             if (&other != &vacuole)
                 part_from(

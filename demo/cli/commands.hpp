@@ -21,7 +21,7 @@ struct LearnOptions {
 };
 
 struct ReportOptions {
-    std::string spacing_um, out;
+    std::string spacing_um, channel, out;
     bool json = false;
 };
 
@@ -31,7 +31,6 @@ struct ScoreOptions : ReportOptions {
 
 struct CompareOptions : ReportOptions {
     std::vector<std::string> real, synthetic;
-    std::string channel;
 };
 
 struct ParamsOptions {

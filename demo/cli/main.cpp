@@ -152,6 +152,7 @@ void add_score(CLI::App& app) {
         "What a table leaves unsaid, with commas between:\n"
         "px, um or nm; tyx or zyx; first-frame=1; origin=0.5");
     add(command, "--truth-as", "WORDS", options.truth_as, "The same for the truth");
+    add(command, "--channel", "N", options.channel, "Channel to show in the report (default: all)");
     add_report(command, options);
     command.footer(
         "A PATH is a label image, a CSV or ISBI XML file, a folder of them, a Cell Tracking\n"

@@ -10,6 +10,14 @@ namespace {
 
 using namespace fauxscope;
 
+template <class Request>
+void read_options(const ReportOptions& options, Request& request) {
+    if (!options.channel.empty())
+        request.channel = parse_whole(options.channel, "--channel", 0, limits::side);
+    if (!options.spacing_um.empty()) request.spacing_um = parse_spacing(options.spacing_um);
+    if (!options.out.empty()) check_report_path(options.out);
+}
+
 template <class Report>
 void deliver(const Report& report, const ReportOptions& options) {
     if (!options.out.empty()) write_file(options.out, to_html(report));
@@ -21,10 +29,10 @@ void deliver(const Report& report, const ReportOptions& options) {
 void score(const ScoreOptions& options) {
     ScoreRequest request{options.truth, options.result, options.versus, options.layer};
     if (!options.radius.empty()) request.radius = parse_radius(options.radius);
-    if (!options.spacing_um.empty()) request.spacing_um = parse_spacing(options.spacing_um);
+
     request.truth_as = parse_point_convention(options.truth_as, "--truth-as");
     request.result_as = parse_point_convention(options.result_as, "--result-as");
-    if (!options.out.empty()) check_report_path(options.out);
+    read_options(options, request);
     const ScoreReport report = score_files(request);
     print_notes(report.notes);
     deliver(report, options);
@@ -33,10 +41,7 @@ void score(const ScoreOptions& options) {
 void compare(const CompareOptions& options) {
     CompareRequest request{options.real[0], options.real[1], options.synthetic[0],
                            options.synthetic[1]};
-    if (!options.channel.empty())
-        request.channel = parse_whole(options.channel, "--channel", 0, limits::side);
-    if (!options.spacing_um.empty()) request.spacing_um = parse_spacing(options.spacing_um);
-    if (!options.out.empty()) check_report_path(options.out);
+    read_options(options, request);
     const CompareReport report = compare_files(request);
     print_notes(report.comparison.notes);
     deliver(report, options);

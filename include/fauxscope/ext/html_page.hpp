@@ -126,7 +126,8 @@ dd,figcaption,.note{overflow-wrap:anywhere}
 .plots,.pictures{grid-template-columns:repeat(auto-fill,minmax(min(330px,100%),1fr))}
 .pairs{grid-template-columns:1fr 1fr}
 .card{margin:0;background:#fff;border:1px solid #e0e4e9;border-radius:10px;overflow:hidden}
-.scroll{overflow:auto;max-height:960px}svg{display:block;width:100%}
+.scroll{overflow:auto;max-height:960px;width:fit-content;min-width:min(720px,100%);max-width:100%}
+svg{display:block;width:100%}
 figure svg{background:#10141a;max-height:560px}image{image-rendering:pixelated}
 figcaption{padding:8px 12px;font-size:13px}figcaption b,.figure b{display:block;color:#1c242c}
 .figure{padding:12px 16px}.figure b{font-size:28px;line-height:1.2}

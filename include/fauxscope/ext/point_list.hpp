@@ -30,6 +30,7 @@ struct PointList {
     std::array<std::string, 3> units{};  ///< Of z, y and x, as the file states them.
     bool has_frames = false, has_z = false, has_tracks = false;
     bool third_axis_unknown = false;  ///< What is in z may be the frame.
+    bool counts_from_zero = false;    ///< Its format says that frames do.
     bool has_spots = false;           ///< It is a table of fauxscope's, of spots and not masks.
     std::vector<std::string> notes{};
 };

@@ -17,7 +17,7 @@ struct PointColumns {
     std::array<std::string, 3> units;
     Index frame = -1, track = -1, id = -1, class_name = -1, voxels = -1;
     std::array<Index, ObjectFacts::numbers> facts{};
-    bool third_axis_unknown = false, slices = false, imagej = false, spots = false;
+    bool third_axis_unknown = false, slices = false, imagej = false, ours = false, spots = false;
     Index repeated = -1;  ///< An axis whose heading occurs twice.
 
     explicit PointColumns(const std::vector<std::string>& header) {
@@ -32,7 +32,7 @@ struct PointColumns {
         };
         id = find({"id", "label"});
         class_name = find({"class", "type"});
-        const bool ours = id >= 0 && class_name >= 0 && find({"parent"}) >= 0;
+        ours = id >= 0 && class_name >= 0 && find({"parent"}) >= 0;
         if (ours) frame = find({"t"});
         if (frame < 0)
             frame = find({"frame", "t", "frames", "framenumber", "frameindex", "frameno", "frameid",
@@ -115,7 +115,7 @@ public:
         list_.units = columns_.units;
         list_.has_frames = columns_.frame >= 0;
         list_.has_z = columns_.axes.z >= 0;
-        list_.has_tracks = columns_.track >= 0;
+        list_.counts_from_zero = columns_.ours;
         list_.third_axis_unknown = columns_.third_axis_unknown;
         list_.has_spots = columns_.spots;
     }
@@ -123,7 +123,7 @@ public:
     PointList read(const PointConvention& convention) {
         while (csv_.next()) {
             if (csv_.cells() == header_ || csv_.cells()[0].starts_with('#')) continue;
-            if (list_.points.empty() && read_further_heading()) continue;
+            if ((list_.points.empty() && read_further_heading()) || read_summary()) continue;
             for (Index i = std::ssize(header_); i < std::ssize(csv_.cells()); ++i)
                 if (!cell(i).empty())
                     throw FileError(concat(csv_.place(), " has more cells than the header. With ",
@@ -132,7 +132,8 @@ public:
             if (!columns_.spots || number(columns_.voxels).value_or(0) == 0) add_point();
         }
         if (!convention.first_frame) count_from_zero();
-        if (!list_.has_tracks) take_ids_as_tracks();
+        list_.has_tracks = !tracks_.empty();
+        if (columns_.track < 0) take_ids_as_tracks();
         return std::move(list_);
     }
 
@@ -174,7 +175,8 @@ private:
     /// TrackMate has three more rows of headings, the last with units.
     bool read_further_heading() {
         for (Index i = 0; i < std::ssize(csv_.cells()); ++i)
-            if (number(i)) return false;
+            if (number(i) || ((i == columns_.axes.x) && missing(cell(i)) && !cell(i).empty()))
+                return false;
         for (int axis = 0; axis < 3; ++axis) {
             const std::string_view text = cell(columns_.axes[axis]);
             const std::string words = plain_words(text);
@@ -184,6 +186,25 @@ private:
                 list_.units[axis] = words;
         }
         return true;
+    }
+
+    /// A spreadsheet's totals, and the rows that ImageJ's Summarize adds.
+    bool read_summary() {
+        for (const std::string_view word : {"total", "sum", "average", "mean", "sd", "min", "max"})
+            for (const Index column : {0, 1}) {
+                if (column == columns_.class_name || cell(column).size() != word.size() ||
+                    lower_case(cell(column)) != word)
+                    continue;
+                list_.notes.push_back(
+                    concat("Left out ", csv_.place(), ": '", cell(column), "' marks a summary."));
+                return true;
+            }
+        return false;
+    }
+
+    static bool missing(std::string_view text) {
+        const std::string word = plain_words(text);
+        return word.empty() || word == "none" || word == "nan" || word == "na";
     }
 
     void add_point() {
@@ -198,8 +219,7 @@ private:
                        "times, add a column 'frame'.");
             point.frame = static_cast<Index>(frame);
         }
-        const std::string track = lower_case(cell(columns_.track));
-        if (!track.empty() && track != "none" && track != "nan" && track != "na" && track != "-1")
+        if (!missing(cell(columns_.track)) && number(columns_.track) != -1)
             point.track = track_numbered(columns_.track);
         ObjectFacts facts{.class_name = std::string(cell(columns_.class_name)),
                           .id = number(columns_.id).value_or(ObjectFacts::unknown)};

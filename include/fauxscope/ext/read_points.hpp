@@ -12,7 +12,8 @@ namespace fauxscope::detail {
 
 /// The XML of the ISBI 2012 challenge, or TrackMate's export of tracks, which is much the same.
 inline PointList read_track_xml(const std::filesystem::path& path) {
-    PointList list{.name = path.string(), .has_frames = true, .has_tracks = true};
+    PointList list{
+        .name = path.string(), .has_frames = true, .has_tracks = true, .counts_from_zero = true};
     const std::string text = read_file(path, limits::csv_bytes);
     const auto line_at = [&](Index offset) {
         const auto end = text.begin() + std::clamp<Index>(offset, 0, std::ssize(text));

@@ -12,6 +12,7 @@
 #include <fauxscope/ext/scored_pair.hpp>
 #include <fauxscope/ext/worst_cases.hpp>
 #include <fauxscope/math/statistics.hpp>
+#include <fauxscope/metrics/value_counts.hpp>
 #include <fauxscope/metrics/wilcoxon.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
@@ -24,6 +25,7 @@ struct ScoreRequest {
     double radius = default_match_radius;
     Vec3 spacing_um{};  ///< For points in µm; 0 to take it from the truth's images.
     PointConvention truth_as{}, result_as{};
+    std::optional<Index> channel{};  ///< Shown under the worst cases; else all are.
 };
 
 struct ImageScores {
@@ -44,6 +46,7 @@ struct ScoreReport {
     std::vector<ImageScores> images{};
     std::vector<Breakdown> breakdowns{};
     std::vector<ClassScore> classes{};  ///< If the truth and the result both give classes.
+    ValueCounts distances{};            ///< Of the hits, if they are points.
     std::vector<VersusTest> versus{};
     std::vector<WorstCase> worst{};
     std::vector<std::string> notes{};
@@ -120,6 +123,10 @@ public:
         report_.pooled.has_tracks = tracks;
         report_.pooled.has_tra = !sequences.empty() && linked_ == sequences.size();
         report_.breakdowns = break_down(outcomes_);
+        for (const ObjectOutcome& object : outcomes_)
+            if (object.hit && report_.pooled.has_points)
+                report_.distances.emplace_back(object.quality, 1);
+        report_.distances = merged_counts(std::move(report_.distances));
         check_classes();
         check_offset();
         return std::move(report_);

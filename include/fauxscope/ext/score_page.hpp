@@ -12,9 +12,10 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 inline constexpr Rgb fate_colours[] = {{}, {0, 205, 140}, {255, 80, 220}, {255, 176, 0}};
 
 /// The image under a worst case, in grey so that only the marks have colour; dark if there is none.
-inline Volume<Rgb> worst_case_backdrop(const WorstCase& worst) {
+inline Volume<Rgb> worst_case_backdrop(const WorstCase& worst, std::optional<Index> chosen) {
     if (worst.image.empty()) return Volume<Rgb>(worst.window.shape(), {16, 20, 26});
-    const Image<float> image = read_image(worst.image);
+    Image<float> image = read_image(worst.image);
+    if (chosen) image = select_channel(image, chosen, worst.image);
     const ImageInfo& info = image.info();
     Volume<float> light(worst.window.shape());
     for (Index channel = 0; channel < (info.rgb ? 3 : info.channels); ++channel) {
@@ -36,8 +37,8 @@ inline Volume<Rgb> worst_case_backdrop(const WorstCase& worst) {
     return pixels;
 }
 
-inline std::string worst_case_html(const WorstCase& worst) {
-    Volume<Rgb> pixels = worst_case_backdrop(worst);
+inline std::string worst_case_html(const WorstCase& worst, std::optional<Index> channel) {
+    Volume<Rgb> pixels = worst_case_backdrop(worst, channel);
     for_each_voxel(pixels.box(), [&](const Index3& p) {
         const int fate = worst.fates[p] % WorstCase::outline;
         const int tenths = worst.fates[p] > WorstCase::outline ? 10 : fate > WorstCase::hit ? 2 : 0;
@@ -88,6 +89,15 @@ inline std::string overview_plots(const ScoreReport& report) {
         for (std::size_t i = 0; i < f1.y.size(); ++i) f1.x.push_back(100.0 * i / (f1.y.size() - 1));
         html += html_plot({"From the worst image to the best", "Percentile", "F1", {f1}, {}, true});
     }
+    if (!report.distances.empty()) {
+        Plot plot{
+            "Localisation error", "Distance (px)", "Share of hits within it", {{""}}, {}, true};
+        for (int percent = 0; percent < 100; ++percent) {
+            plot.series[0].x.push_back(counted_quantile(report.distances, percent / 100.0));
+            plot.series[0].y.push_back(percent / 100.0);
+        }
+        html += html_plot(plot);
+    }
     const MatchCounts& counts = report.pooled.counts;
     const std::vector<double> fates{1.0 * counts.hits, 1.0 * counts.misses,
                                     1.0 * counts.false_finds};
@@ -130,7 +140,8 @@ inline std::string to_html(const ScoreReport& report) {
              {"precision", "recall", "f1", "object_dice", "det", "tra", "rmse", "alpha"})
             if (measure.key == key)
                 figures += detail::html_figure(detail::measure_text(measure), measure.title);
-    for (const WorstCase& worst : report.worst) pictures += detail::worst_case_html(worst);
+    for (const WorstCase& worst : report.worst)
+        pictures += detail::worst_case_html(worst, report.request.channel);
     const ScoreRequest& request = report.request;
     detail::ReportRows inputs{{"Truth", request.truth}, {"Result", request.result}};
     if (!request.versus.empty()) inputs.push_back({"Versus", request.versus});

@@ -88,8 +88,8 @@ inline void settle_axes(ScoredFile& file, ScoredFile& other) {
     settle_third_axis(file.list, axis != 0 ? axis : other.moves() ? 't' : 'z');
 }
 
-/// Refuses points that lack an axis, and finds frames that count from 1.
-inline void fit_axes(ScoredFile& file, const ScoredFile& other, std::vector<std::string>& notes) {
+/// Refuses points that lack an axis of the other side.
+inline void fit_axes(ScoredFile& file, const ScoredFile& other) {
     if (file.list.points.empty()) return;
     const bool lacks_z = !file.list.has_z && other.deep();
     if (lacks_z || (!file.list.has_frames && other.moves()))
@@ -98,13 +98,22 @@ inline void fit_axes(ScoredFile& file, const ScoredFile& other, std::vector<std:
                                ". Add that column, counted from 0."));
     if (!file.deep() && !other.deep() && !(file.list.has_z && other.list.has_z))
         for (TrackPoint& point : file.list.points) point.at.z = 0;
-    if (file.convention.first_frame || other.frames() == 0) return;
+}
+
+/// Frames from 1 to N, against those from 0 to N - 1, count from 1.
+inline void fit_frames(ScoredFile& file, const ScoredFile& other, std::vector<std::string>& notes) {
+    if (file.list.points.empty() || file.convention.first_frame || other.frames() == 0) return;
     const auto [first, last] = file.frame_range();
     if (first == 0 || last != other.frames() || (!other.masks() && other.frame_range().first != 0))
         return;
-    if (first != 1)
-        throw InputError(concat(file.name, " ends with frame ", last, ", one after ", other.name,
-                                ". Give ", file.option, " first-frame=1 or first-frame=0."));
+    // Of two tables with one frame each, neither need be a whole sequence.
+    const bool whole =
+        other.masks() || other.moves() || other.list.has_spots || !other.list.has_frames;
+    if (first != 1 || file.list.counts_from_zero || !whole) {
+        notes.push_back(concat(file.name, " ends one frame after ", other.name,
+                               ". If it counts from 1, give ", file.option, " first-frame=1."));
+        return;
+    }
     for (TrackPoint& point : file.list.points) --point.frame;
     notes.push_back(concat("The frames of ", file.name, " are read as counted from 1, since they ",
                            "run from 1 to ", last, " and the others from 0 to ", last - 1, ". ",
@@ -178,8 +187,10 @@ inline void fit_pair(ScoredFile& truth, ScoredFile& result, const std::function<
         convert_to_pixels(file->list, file->convention,
                           in_physical_units(file->list) ? voxel_um() : Vec3{});
     }
-    fit_axes(result, truth, notes);
-    fit_axes(truth, result, notes);
+    fit_axes(result, truth);
+    fit_axes(truth, result);
+    fit_frames(result, truth, notes);
+    fit_frames(truth, result, notes);
     truth.index_frames();
     result.index_frames();
     const ScoredFile &points = result.masks() ? truth : result,
@@ -188,7 +199,12 @@ inline void fit_pair(ScoredFile& truth, ScoredFile& result, const std::function<
         throw FileError(concat(points.name, " reaches frame ", points.frames() - 1, ", but ",
                                other.name, " ends with frame ", other.frames() - 1,
                                ". Check that they are of the same sequence."));
-    if (other.frames() > 0) check_reading(points, other, voxel_um, notes);
+    if (other.frames() == 0) return;
+    if (points.frames() > other.frames() + 1)
+        notes.push_back(concat(points.name, " goes on to frame ", points.frames() - 1,
+                               ", past the last of ", other.name,
+                               ". Its later points are false finds."));
+    check_reading(points, other, voxel_um, notes);
 }
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA

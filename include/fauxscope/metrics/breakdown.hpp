@@ -93,7 +93,7 @@ FAUXSCOPE_LAZY std::vector<BreakdownBin> bins_by_number(std::span<const ObjectOu
     for (Index k = 0, end = 0; k < count; ++k) {
         const auto [value, i] = order[k];
         if (bins.empty() || (k >= end && value > bins.back().high)) {
-            end = k + ceil_div(count - k, most - std::ssize(bins));
+            end = k + std::max(ceil_div(count - k, most - std::ssize(bins)), count / 20);
             bins.push_back({.low = value});
         }
         bins.back().high = value;

@@ -1,4 +1,5 @@
 #include <fauxscope/ext/dataset_request.hpp>
+#include <fauxscope/specimen/spheroid/spheroid.hpp>
 #include <fauxscope/specimen/spots/spots.hpp>
 
 #include "support/refusal.hpp"
@@ -54,6 +55,31 @@ TEST_CASE("--camera decides the noise of spots, and settings without effect get 
     CHECK(notes ==
           std::vector<std::string>{"camera.gain has no effect while noise.model is poisson.",
                                    "noise.snr has no effect while noise.model is camera."});
+}
+
+std::string notes_on(const AnyRecipe& recipe, const std::vector<std::string>& settings) {
+    std::vector<std::string> notes;
+    resolve({.settings = settings}, {recipe.model(), "", false, {{"only", "", recipe}}}, notes);
+    return join(notes, " ");
+}
+
+TEST_CASE("a setting that another one leaves without effect gets a note") {
+    const SpheroidRecipe spheroid;
+    CHECK(notes_on(spheroid, {"Placement.Overlap = 0.2"}) ==
+          "placement.overlap has no effect while placement.method is packed.");
+    CHECK(notes_on(spheroid, {"placement.overlap=0.2", "placement.method=random"}).empty());
+    check_mentions(notes_on(spheroid, {"microscope.sheet_um=2"}), {"modality is confocal"});
+    check_mentions(notes_on(spheroid, {"microscope.specimen_index=1.4"}), {"diffraction"});
+    check_mentions(notes_on(SpotsRecipe{}, {"channels.0.photons_per_s=9"}), {"noise.model"});
+}
+
+TEST_CASE("a new PSF gets a note where the preset blends or widens it") {
+    const SpheroidRecipe spheroid;
+    check_mentions(notes_on(spheroid, {"psfs.0.model=gibson_lanni"}),
+                   {"psfs.count=1", "psfs.0.sigma_um=0"});
+    CHECK(notes_on(spheroid, {"psfs.count=1", "psfs.0.model=gibson_lanni", "psfs.0.sigma_um=0",
+                              "microscope.specimen_index=1.4"})
+              .empty());
 }
 
 }  // namespace fauxscope::dataset_request_test

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include <fauxscope/ext/dataset_notes.hpp>
 #include <fauxscope/ext/learned_file.hpp>
 #include <fauxscope/specimen/spots/settle.hpp>
 
@@ -66,17 +67,6 @@ inline void apply_spots_options(const DatasetRequest& request, const Settings& s
                                                request.channel, "--channel", 0, limits::side)));
 }
 
-/// Notes each of the request's settings that the noise model of `spots` leaves without effect.
-inline void note_overruled_settings(const DatasetRequest& request, const Settings& settings,
-                                    std::vector<std::string>& notes) {
-    const std::string model = to_text(settings.get("noise.model"));
-    for (const std::string& assignment : request.settings) {
-        const std::string key = lower_case(trimmed(split(assignment, "=")[0]));
-        if (overruled_by_noise_model(key, model))
-            notes.push_back(concat(key, " has no effect while noise.model is ", model, "."));
-    }
-}
-
 /// Reads the learned file and the config, and adds to `notes` what the user should know. Call
 /// `load_assets` on the result, and then `fit_to_background`.
 inline Dataset resolve(const DatasetRequest& request, const Model& model,
@@ -112,7 +102,7 @@ inline Dataset resolve(const DatasetRequest& request, const Model& model,
         throw ParameterError(
             concat("--background and --channel are for the model spots, not ", model.name, "."));
     apply_settings(request, settings);
-    if (model.name == SpotsRecipe::model) note_overruled_settings(request, settings, notes);
+    note_idle_settings(request.settings, dataset.recipe, notes);
     if (!request.seed.empty()) dataset.seed = {parse_whole(request.seed, "--seed")};
     if (!request.count.empty())
         dataset.count = parse_whole(request.count, "--count", 1, limits::samples);

@@ -101,10 +101,13 @@ FAUXSCOPE_COLD inline Vec3 psf_file_voxel_um(const Recipe& recipe, Index k) {
                           psf_file_name(recipe, k), concat("psfs.", k, ".file_voxel_um"));
 }
 
+inline bool any_diffracts(const std::vector<PsfParams>& psfs) {
+    return std::any_of(psfs.begin(), psfs.end(),
+                       [](const PsfParams& psf) { return psf.diffracts(); });
+}
+
 FAUXSCOPE_COLD inline void check_aberrations_show(const Recipe& recipe) {
-    if (recipe.objective.aberrations != AberrationParams{} &&
-        std::none_of(recipe.psfs.begin(), recipe.psfs.end(),
-                     [](const PsfParams& psf) { return psf.diffracts(); }))
+    if (recipe.objective.aberrations != AberrationParams{} && !any_diffracts(recipe.psfs))
         throw ParameterError(
             "objective.aberrations are set, but only a diffraction PSF can show them. Set "
             "psfs.0.model to gibson_lanni or richards_wolf, with no file.");

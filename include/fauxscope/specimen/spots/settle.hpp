@@ -8,6 +8,12 @@
 #include <fauxscope/specimen/spots/recipe.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+inline bool shows_spots(const ChannelParams& channel) { return lower_case(channel.dye) == "spots"; }
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// The frames and shape of a real background, as the spots will see them.
@@ -23,7 +29,12 @@ inline ImageInfo background_info(const Asset& file, bool planes_are_frames) {
 }
 
 /// Whether the setting `key` is without effect under the noise model called `model`.
-inline bool overruled_by_noise_model(std::string_view key, std::string_view model) {
+inline bool overruled_by_noise_model(std::string_view key, std::string_view model,
+                                     const std::vector<ChannelParams>& channels) {
+    for (std::size_t c = 0; c < channels.size(); ++c)
+        for (const char* light : {".photons_per_s", ".background_per_s"})
+            if (key == concat("channels.", c, light))
+                return model != "camera" && detail::shows_spots(channels[c]);
     if (key == "noise.snr") return model != "gaussian" && model != "poisson";
     if (key == "noise.amplitude") return model != "gaussian" && model != "none";
     if (key == "noise.level") return model != "poisson";
@@ -53,8 +64,6 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 inline std::string asset_name(const Asset& asset, std::string_view key) {
     return asset.path.empty() ? std::string(key) : asset.path;
 }
-
-inline bool shows_spots(const ChannelParams& channel) { return lower_case(channel.dye) == "spots"; }
 
 FAUXSCOPE_LAZY FAUXSCOPE_COLD std::shared_ptr<const Image<float>> spots_background(
     const SpotBackgroundParams& params) {

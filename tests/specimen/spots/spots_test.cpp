@@ -151,6 +151,24 @@ TEST_CASE("spots that a background's own noise hides get a note") {
         recipe.noise.amplitude = amplitude;
         CHECK(prepare(recipe, Seed{1}).scene().notes.empty() == (amplitude > 2));
     }
+    recipe.noise.model = SpotNoise::camera;
+    recipe.channels[0].photons_per_s = 1;
+    recipe.camera.em_gain = 300;
+    CHECK(prepare(recipe, Seed{1}).scene().notes.empty());
+}
+
+TEST_CASE("a spot has its set amplitude at the objective's end of the stack, whichever that is") {
+    SpotsRecipe recipe = plain_spots({9, 24, 24}, 60, 1);
+    recipe.spots.shape = SpotShape::psf;
+    recipe.psfs = {{PsfModel::gaussian, {}}, {PsfModel::gaussian, {0.4, 0.4, 0.4}}};
+    for (const StackEnd end : {StackEnd::first_plane, StackEnd::last_plane}) {
+        recipe.microscope.objective_at = end;
+        const Table rows = spot_rows(recipe);
+        double most = 0;
+        for (Index row = 0; row < rows.size(); ++row)
+            most = std::max(most, rows.number(row, "amplitude"));
+        CHECK(most == doctest::Approx(recipe.noise.amplitude));
+    }
 }
 
 TEST_CASE("backgrounds and masks that do not fit are refused with both shapes") {

@@ -141,7 +141,7 @@ FAUXSCOPE_LAZY FAUXSCOPE_COLD void check_spots(const SpotsRecipe& recipe) {
 
 /// Tells the user if a real background's own grain hides a typical spot.
 FAUXSCOPE_LAZY FAUXSCOPE_COLD void note_faint_spots(const SpotsRecipe& recipe, Scene& scene) {
-    const CameraParams& camera = recipe.camera;
+    const CameraParams camera = folded_camera(recipe.camera);
     const double amplitude =
         recipe.channels[0].photons_per_s * camera.exposure_s * camera.efficiency * camera.gain;
     const auto first = scene.background->values().first(scene.background->shape().product());
@@ -172,6 +172,8 @@ FAUXSCOPE_LAZY FAUXSCOPE_COLD Scene make_scene(const SpotsRecipe& recipe, const 
     Scene scene{
         .dyes = {"spots"}, .classes = {"spot"}, .columns = detail::spot_columns(), .flat = flat};
     scene.unit_point = detail::typical_spot(recipe.spots);
+    if (recipe.microscope.objective_at == StackEnd::last_plane)
+        scene.unit_point->position_um.z = (recipe.image.shape.z - 1) * recipe.image.voxel_um.z;
     if (recipe.background.file) {
         scene.background = detail::spots_background(recipe.background);
         detail::note_faint_spots(recipe, scene);

@@ -2,6 +2,7 @@
 #include <fauxscope/pipeline/virtual_microscope.hpp>
 
 #include "support/ball_scene.hpp"
+#include "support/point_scene.hpp"
 
 namespace fauxscope::virtual_microscope_test {
 
@@ -92,6 +93,45 @@ TEST_CASE("in a stack, the focus picks the plane and its PSF") {
         CHECK((pixels == Volume<float>(whole.image.view().plane(z))));
         CHECK(truth.objects.number(0, "z") == (z == 5 ? 1 : -1));
     }
+}
+
+TEST_CASE("a snap has the slide's bleaching, and light that a shift brings in from outside") {
+    Recipe recipe = ideal_recipe({12, 64, 160});
+    recipe.time.frames = 3;
+    recipe.camera.binning = 2;
+    recipe.channels[0].bleach_per_s = 0.03;
+    recipe.channels[0].shift_um.x = -18;
+    const Prepared slide(ball_scene({ball(1, {6, 30, 92}, 4)}), recipe, {});
+    const double whole = total(render(slide, {{6, 0, 0}, {7, 64, 80}}, 2).image.values());
+    REQUIRE(whole > 0);
+    VirtualMicroscope microscope(slide);
+    const Shot shot{{6, 0, 0}, 2 * recipe.time.interval_s, 0, 5};
+    CHECK(total(snapped(microscope, shot).values()) == doctest::Approx(5 * whole));
+
+    Volume<std::uint8_t> bytes({1, 64, 80});
+    microscope.snap(shot, bytes.view());
+    CHECK(bytes(0, 30, 74) == 255);
+}
+
+TEST_CASE("a point is as bright at any focus as in the whole stack") {
+    Recipe recipe = ideal_point_recipe({30, 64, 80});
+    recipe.psfs = {{PsfModel::gaussian, {1, 1, 1}}, {PsfModel::gaussian, {1, 3, 3}}};
+    Scene scene = point_scene(recipe, {{{.id = 1, .position_um = {25, 30, 40}}}});
+    scene.unit_point = Point{};
+    const Prepared slide(scene, recipe, {});
+    VirtualMicroscope microscope(slide);
+    CHECK(snapped(microscope, {.position_um = {25, 0, 0}, .exposure_s = 1})(0, 30, 40) ==
+          doctest::Approx(simulate(slide).image.view()(25, 30, 40)));
+}
+
+TEST_CASE("vignetting stays with the camera as the stage moves") {
+    Recipe recipe = ideal_recipe({1, 300, 300});
+    recipe.microscope.vignetting = 0.5;
+    recipe.channels[0].background_per_s = 100;
+    VirtualMicroscope microscope = flat_slide(recipe);
+    const Volume<float> empty = snapped(microscope, {.exposure_s = 1});
+    CHECK(empty(0, 0, 0) == doctest::Approx(50).epsilon(0.03));
+    CHECK((snapped(microscope, {.position_um = {0, 220, 10}, .exposure_s = 1}) == empty));
 }
 
 }  // namespace fauxscope::virtual_microscope_test

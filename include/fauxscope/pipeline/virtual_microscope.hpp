@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 #include <vector>
 
@@ -65,6 +66,13 @@ private:
     Vec3 stage_um_;
 };
 
+template <class T>
+T saturated_count(float count) {
+    using Limits = std::numeric_limits<T>;
+    if (count >= static_cast<float>(Limits::max())) return Limits::max();
+    return count <= static_cast<float>(Limits::lowest()) ? Limits::lowest() : static_cast<T>(count);
+}
+
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
 
 namespace fauxscope::inline FAUXSCOPE_ISA {
@@ -88,7 +96,7 @@ public:
 
     /// Fills `pixels`, one plane of any size, with camera counts. Fields that overlap show the same
     /// specimen, and each call has fresh noise: the same calls in the same order give the same
-    /// bits. `T` must be able to hold the camera's counts.
+    /// bits. Counts that `T` cannot hold saturate.
     template <class T>
     ShotTruth snap(const Shot& shot, View<T> pixels) {
         check(shot, pixels.shape());
@@ -110,7 +118,7 @@ public:
         for (Index y = 0; y < view.shape().y; ++y)
             std::transform(&counts_(shot.channel, y, 0),
                            &counts_(shot.channel, y, 0) + view.shape().x, &pixels(0, y, 0),
-                           [](float count) { return static_cast<T>(count); });
+                           detail::saturated_count<T>);
         return truth;
     }
 
@@ -127,13 +135,37 @@ private:
                 concat("The stage cannot go to ", shot.position_um, " µm at ", shot.time_s, " s."));
     }
 
-    /// The part of the slide in `view`, under a microscope set up for `shot`.
-    FAUXSCOPE_LAZY Prepared field_of(const Shot& shot, const Box& view, Index t) {
+    /// The recipe for one plane, whose dyes have bleached as that plane's of the slide have.
+    FAUXSCOPE_LAZY Recipe setup_for(const Shot& shot, const Box& view, Index t) const {
         Recipe setup = recipe();
+        const auto z = static_cast<Index>(std::clamp<double>(
+            std::round(shot.position_um.z / setup.image.voxel_um.z), 0, setup.image.shape.z - 1));
+        for (ChannelParams& channel : setup.channels) {
+            const double left = detail::unbleached_share(recipe(), channel, t, z);
+            channel.photons_per_s *= left;
+            channel.autofluorescence_per_s *= left;
+            channel.bleach_per_s = 0;
+        }
         setup.image.shape = view.shape();
         setup.camera.exposure_s = shot.exposure_s;
         setup.sampling = {slide_.blur().sampling().oversampling,
                           slide_.blur().sampling().z_step_um};
+        return setup;
+    }
+
+    /// How far from outside a field in focus an object's light can reach it.
+    FAUXSCOPE_LAZY Vec3 reach_um() const {
+        double shift_um = 0;
+        for (const ChannelMix& mix : slide_.mixes())
+            shift_um = std::max(shift_um, length(mix.light.shift_um));
+        const HazeParams& haze = recipe().haze;
+        return slide_.blur().reach_um() + detail::haze_sigma_um(haze) * (haze.share > 0 ? 4 : 0) +
+               Vec3::all(shift_um);
+    }
+
+    /// The part of the slide in `view`, under a microscope set up for `shot`.
+    FAUXSCOPE_LAZY Prepared field_of(const Shot& shot, const Box& view, Index t) {
+        Recipe setup = setup_for(shot, view, t);
         Scene scene = slide_.scene();
         Vec3 stage_um = shot.position_um;
         if (scene.flat) stage_um.z = 0;
@@ -152,11 +184,11 @@ private:
             for (const int axis : {1, 2})
                 psf.sigma_um[axis] = length({0, psf.sigma_um[axis], shared_um * blur});
 
-        const Vec3 haze_um = detail::haze_sigma_um(setup.haze) * (setup.haze.share > 0 ? 4 : 0);
-        const Bounds seen = Lattice{setup.image.voxel_um, stage_um}.bounds_um(view);
+        const Bounds seen = Lattice{setup.image.voxel_um, stage_um}.bounds_um(
+            view.grown(camera_margin(setup.camera)));
         std::vector<Object> objects;
-        for (const Index i : raster.near(seen.grown(slide_.blur().reach_um() + haze_um +
-                                                    Vec3::all(4 * blur * std::abs(focus_um))))) {
+        for (const Index i :
+             raster.near(seen.grown(reach_um() + Vec3::all(4 * blur * std::abs(focus_um))))) {
             Object& object = objects.emplace_back(raster.objects()[i]);
             const double defocus_um = object.defocus_um - focus_um;
             object.defocus_um = std::sqrt(defocus_um * defocus_um - shared_um * shared_um);
@@ -165,6 +197,7 @@ private:
         scene.hold(std::move(objects));
         scene.tissue.inside_um.lattice.origin_um =
             scene.tissue.inside_um.lattice.origin_um - stage_um;
+        if (scene.unit_point) scene.unit_point->position_um.z -= stage_um.z;
         if (scene.points) {
             const auto points = std::make_shared<PointSet>(*frame_->points);
             for (Point& point : points->all)

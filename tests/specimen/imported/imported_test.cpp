@@ -69,6 +69,17 @@ TEST_CASE("coarser pixels cover the same specimen and keep its mean") {
     CHECK(mean(sample.image.values()) == doctest::Approx(mean(map.values())));
 }
 
+TEST_CASE("everyday sizes are taken as asked for") {
+    ImportedRecipe recipe;
+    recipe.specimen.labels = label_asset(three_boxes({0.4, 0.05, 0.05}));
+    recipe.image.voxel_um = {0.2, 0.1, 0.1};
+    CHECK((prepare(recipe, Seed{}).box().shape() == Index3{12, 10, 15}));
+
+    recipe = {};
+    recipe.specimen.voxel_um = {1, 1, 1};
+    CHECK((prepare(recipe, Seed{}).box().shape() == Index3{1, 768, 768}));
+}
+
 TEST_CASE("files that will not do are named, with the cause") {
     ImportedRecipe recipe;
     const auto refusal = [&] { return error_text<InputError>([&] { simulate(recipe, Seed{}); }); };

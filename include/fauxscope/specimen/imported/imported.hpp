@@ -137,7 +137,7 @@ FAUXSCOPE_LAZY void settle(ImportedRecipe& recipe) {
     ImportedParams& params = recipe.specimen;
     if (!params.labels && !params.density) {
         params.labels = label_asset(detail::resolution_target());
-        params.keep_grid = false;
+        params.keep_grid = params.voxel_um != Vec3{};
     }
     const ImageInfo grid = detail::imported_grid(params);
     if (params.keep_grid) detail::follow_grid(recipe.image, grid);

@@ -68,7 +68,8 @@ struct ImportedRecipe : Recipe {
     ImportedParams specimen{};
 
     ImportedRecipe() {
-        image = {.shape = {1, 384, 384}, .voxel_um = {0.2, 0.1, 0.1}};
+        // These stand for "as in the files", so they are sizes that nobody asks for.
+        image = {.shape = {1, 375, 375}, .voxel_um = {0.2048, 0.1024, 0.1024}};
         channels = {{.dye = "dye_0",
                      .excitation_um = 0.488,
                      .emission_um = 0.52,

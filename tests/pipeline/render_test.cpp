@@ -70,6 +70,18 @@ TEST_CASE("no edge of the image darkens") {
         CHECK(quantile(sample.image.values(), q) == doctest::Approx(1000));
 }
 
+TEST_CASE("haze gets through tissue as many times further as its penetration says") {
+    Recipe recipe = ideal_recipe({41, 8, 8});
+    recipe.haze = {.share = 0.5, .lateral_um = 1, .axial_um = 1, .penetration = 10};
+    Scene scene = ball_scene({ball(0, {20, 4, 4}, 90)});
+    Volume<float> depth_um({2, 2, 2}, 100);
+    depth_um.view().plane(0).fill(-100);
+    scene.tissue = {{{Vec3::all(200), Vec3::all(-100)}, depth_um}, 100};
+    const Sample sample = simulate(Prepared(scene, recipe, {}));
+    CHECK(sample.image.view()(30, 4, 4) ==
+          doctest::Approx(500 * (std::pow(1.3, -6) + std::pow(1.03, -6))).epsilon(0.002));
+}
+
 TEST_CASE("stains absorb by the Beer-Lambert law") {
     Recipe recipe = ideal_recipe({1, 20, 20});
     recipe.microscope.modality = Modality::brightfield;

@@ -269,6 +269,7 @@ struct HazeParams {
     double share = 0;
     double lateral_um = 6;
     double axial_um = 10;
+    double penetration = 1;
 
     static void fields(auto&& visit) {
         using P = HazeParams;
@@ -282,6 +283,11 @@ struct HazeParams {
                 "lateral_um", "µm", {0.1, 1000}, "Standard deviation of its spread in the plane."});
         visit(&P::axial_um,
               Field{"axial_um", "µm", {0.1, 1000}, "Standard deviation of its spread along z."});
+        visit(&P::penetration, Field{"penetration",
+                                     "",
+                                     {1, 1000},
+                                     "How many times further it gets through tissue than sharp "
+                                     "light. Above 1, contrast fades with depth."});
     }
 };
 

@@ -214,8 +214,14 @@ private:
         const Sampling coarse{frame.haze[0].lattice, 1, blur_.sampling().z_step_um};
         detail::PointLight(detail::point_optics_on(*point_optics_, coarse, mixes_,
                                                    detail::haze_sigma_um(recipe_.haze)),
-                           points, views[0].box(), scene_.tissue, objective_at)
+                           points, views[0].box(), tissue_for_haze(), objective_at)
             .add(views[0].box(), views);
+    }
+
+    Tissue tissue_for_haze() const {
+        Tissue tissue = scene_.tissue;
+        tissue.attenuation_um *= recipe_.haze.penetration;
+        return tissue;
     }
 
     std::vector<SmoothField> image_haze(const PreparedFrame& frame,
@@ -230,9 +236,11 @@ private:
         std::vector<View<float>> views(haze.size());
         for (std::size_t c = 0; c < haze.size(); ++c) views[c] = haze[c].values;
         const std::vector<Box> tiles = tiles_of(all.from(all.begin), {all.shape().z, 128, 256});
+        const Tissue tissue = tissue_for_haze();
         executor.for_each(std::ssize(tiles), [&](Index i) {
-            blur.apply(light(frame, blur.sampling().fine()), tiles[i].from(Index3{} - all.begin),
-                       crop_each(views, tiles[i]));
+            blur.apply(detail::FrameLight(frame.raster, mixes_, tissue,
+                                          recipe_.microscope.objective_at, blur.sampling().fine()),
+                       tiles[i].from(Index3{} - all.begin), crop_each(views, tiles[i]));
         });
         return haze;
     }

@@ -75,17 +75,17 @@ inline SpheroidRecipe light_sheet_spheroid() {
     recipe.spheroid = {.fill = {0.93, 0.9, 0.9},
                        .centre = {0.5, 0.5, 0.5},
                        .lumpiness = 0.03,
-                       .attenuation_um = 1100,
-                       .glow = 0.1,
-                       .necrosis = 0.4};
+                       .attenuation_um = 400,
+                       .glow = 0.1};
     recipe.placement = {.fill = 0.36, .gap_um = 0.6};
 
-    recipe.microscope.modality = Modality::widefield;
+    recipe.microscope = {.modality = Modality::light_sheet, .sheet_um = 4};
     recipe.objective.na = 0.8;
-    recipe.psfs = {
-        {.sigma_um = {1, 0.4, 0.4}}, {.sigma_um = {1.8, 0.9, 0.9}}, {.sigma_um = {2.6, 1.6, 1.6}}};
-    recipe.haze = {.share = 0.4, .lateral_um = 10, .axial_um = 14};
-    recipe.channels[0].photons_per_s = 9000;
+    recipe.psfs = {{.sigma_um = {0.6, 0.35, 0.35}},
+                   {.sigma_um = {1.5, 0.9, 0.9}},
+                   {.sigma_um = {2.6, 1.6, 1.6}}};
+    recipe.haze = {.share = 0.65, .lateral_um = 16, .axial_um = 16, .penetration = 50};
+    recipe.channels[0].photons_per_s = 20000;
     recipe.camera = {.read_noise_e = 1.5, .gain = 2.2};
     return recipe;
 }
@@ -134,7 +134,7 @@ inline std::vector<Preset<SpheroidRecipe>> SpheroidRecipe::presets() {
         {"organoid", "A hollow epithelium with membranes and marked goblet cells.",
          &detail::organoid_spheroid},
         {"embryo", "A morula with labelled nuclei and membranes.", &detail::embryo_spheroid},
-        {"light-sheet", "A large spheroid with a necrotic core, hazier with depth.",
+        {"light-sheet", "A large spheroid whose nuclei fade into a bright haze with depth.",
          &detail::light_sheet_spheroid},
         {"paper", "The voxel sizes and settings of Bruch et al. 2023.", &paper}};
 }

@@ -124,6 +124,23 @@ TEST_CASE("a point is as bright at any focus as in the whole stack") {
           doctest::Approx(simulate(slide).image.view()(25, 30, 40)));
 }
 
+TEST_CASE("a snap through a diffraction PSF and haze is that part of the whole stack") {
+    Recipe recipe = ideal_recipe({10, 40, 40});
+    recipe.objective = {.na = 0.3, .immersion_index = 1.33};
+    recipe.microscope = {.modality = Modality::light_sheet, .specimen_index = 1.4};
+    recipe.psfs[0] = {.model = PsfModel::gibson_lanni, .reach_um = {4, 4, 4}};
+    recipe.haze = {0.3, 4, 4};
+    const Prepared slide(ball_scene({ball(1, {6, 20, 12}, 4)}), recipe, {});
+    const Pictures whole = render(slide, {{7, 10, 11}, {8, 26, 27}});
+    Volume<float> pixels({1, 16, 16});
+    VirtualMicroscope(slide).snap({.position_um = {7, 10, 11}, .exposure_s = 1}, pixels.view());
+    float worst = 0;
+    for_each_voxel(pixels.box(), [&](const Index3& p) {
+        worst = std::max(worst, std::abs(pixels[p] - whole.image.view()[p]));
+    });
+    CHECK(worst < 0.01 * pixels(0, 10, 1));
+}
+
 TEST_CASE("vignetting stays with the camera as the stage moves") {
     Recipe recipe = ideal_recipe({1, 300, 300});
     recipe.microscope.vignetting = 0.5;

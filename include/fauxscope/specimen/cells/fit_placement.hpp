@@ -48,7 +48,7 @@ private:
 };
 
 inline constexpr std::array tried_cluster_sizes{1.0, 2.0, 4.0, 8.0, 16.0, 32.0};
-inline constexpr std::array tried_gaps{0.1, 0.25, 0.5, 0.9, 1.6};
+inline constexpr std::array tried_gaps{0.1, 0.2, 0.4, 0.7, 1.2};
 
 /// For each cluster size and then gap, how far the spacing that it gives is from the survey's. A
 /// large picture is cropped to about 150 cells, and a sparse one is tried several times.

@@ -43,7 +43,7 @@ public:
             // Refused draws are tried again ever closer to a real cell, and at last as that cell.
             const double novelty = params_.novelty * std::min(1.0, (12 - attempt) / 8.0);
             const Traits traits = vary(traits_of(parent), group, novelty, rng);
-            cell.donor = novelty > 0 ? pick_donor(traits, group) : parent;
+            cell.donor = novelty > 0 ? pick_donor(traits, group, parent) : parent;
             Contour outline = outline_for(traits, cell.donor);
             const double least = params_.least_size * math::exp(group.least_log_size);
             if (novelty == 0 ||
@@ -145,7 +145,7 @@ private:
             // A side that a neighbour flattened looks cut off where the new cell has none.
             const double pressed =
                 std::max(library_.get(i, DonorColumn::contact) - look.contact / 2, 0.0) /
-                (0.16 + look.contact / 2);
+                (0.24 + look.contact / 2);
             donor.weight /= 1 + pressed * pressed * pressed * pressed;
             donor.running_weight = sum += donor.weight;
             donor.gain = params_.brightness * math::exp(own.log_brightness - look.log_brightness);
@@ -199,8 +199,9 @@ private:
         return traits;
     }
 
-    /// The group's likest cell; each use makes one seem less like.
-    Index pick_donor(const Traits& traits, const Group& group) const {
+    /// The group's likest cell; each use makes one seem less like. The parent is favoured, or odd
+    /// cells, which are like no other, would hardly ever be donors.
+    Index pick_donor(const Traits& traits, const Group& group, Index parent) const {
         double fewest = 1e300, least = 1e300;
         for (const Index i : group.members)
             if (donors_[i].weight > 0.05) fewest = std::min(fewest, donors_[i].uses);
@@ -212,7 +213,8 @@ private:
                 misfit += (own[k] - traits[k]) * (own[k] - traits[k]);
             const double cost =
                 shape_unlikeness(misfit / library_.points(), own.back(), traits.back()) *
-                (1 + 2 * std::max(donors_[i].uses - fewest, 0.0)) / std::sqrt(donors_[i].weight);
+                (1 + 2 * std::max(donors_[i].uses - fewest, 0.0)) / std::sqrt(donors_[i].weight) *
+                (i == parent ? 0.35 : 1);
             if (cost >= least) continue;
             least = cost;
             best = i;

@@ -261,10 +261,10 @@ struct CellVariationParams {
     double least_size = 0.8;
     double scale = 1;
     double brightness = 1;
-    double brightness_spread = 0.05;
-    double patchiness = 0.03;
-    double sharpness_spread = 0.2;
-    double edge_px = 0.1;
+    double brightness_spread = 0.07;
+    double patchiness = 0.04;
+    double sharpness_spread = 0.25;
+    double edge_px = 0.15;
     double fixation = 150;
     double border = 1;
     double bulk = 1;

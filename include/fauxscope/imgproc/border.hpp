@@ -4,6 +4,7 @@
 
 #include <fauxscope/core/geometry.hpp>
 
+FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope {
 
 /// What lies outside an image `a b c`.
@@ -27,3 +28,4 @@ constexpr Index border_index(Index i, Index size, Border border) {
 }
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

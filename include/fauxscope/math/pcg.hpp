@@ -5,6 +5,7 @@
 
 #include <fauxscope/core/config.hpp>
 
+FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// O'Neill's (2014) generator PCG-XSH-RR, with 64 bits of state: `pcg32` in her library.
@@ -38,3 +39,4 @@ private:
 };
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END

@@ -102,7 +102,7 @@ inline SpheroidRecipe SpheroidRecipe::paper() {
                        .centre = {0.53, 0.5, 0.5},
                        .attenuation_um = 150 * 1.5,
                        .glow = 0};
-    recipe.nuclei.diameter_um = 9.8;
+    recipe.nuclei.diameter_um = 9.6;
     recipe.nuclei.size_spread = 0.05;
     recipe.nuclei.prototypes = 10;
     recipe.augment = {.variants = 32,

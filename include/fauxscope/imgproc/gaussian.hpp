@@ -17,7 +17,15 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 class RowTapFilter {
 public:
     RowTapFilter(std::span<const float> taps, Index width, Border border)
-        : taps_(taps), border_(border), padded_(width + taps.size()), shifted_(taps.size()) {}
+        : taps_(taps), padded_(width + taps.size()), shifted_(taps.size()) {
+        const Index radius = std::ssize(taps) / 2;
+        for (Index k = 1; k <= radius; ++k)
+            for (const Index x : {-k, width - 1 + k})
+                outside_.push_back(border_index(x, width, border));
+        for (Index k = 0; k < std::ssize(taps); ++k) shifted_[k] = &padded_[2 * radius - k];
+    }
+    RowTapFilter(const RowTapFilter&) = delete;
+    RowTapFilter& operator=(const RowTapFilter&) = delete;
 
     /// `in` and `out` may be the same if there are taps.
     void apply(std::span<const float> in, std::span<float> out) {
@@ -25,18 +33,17 @@ public:
         float* const copy = taps_.empty() ? out.data() : &padded_[radius];
         std::copy(in.begin(), in.end(), copy);
         if (taps_.empty()) return;
-        for (Index k = 1; k <= radius; ++k)
-            for (const Index x : {-k, width - 1 + k}) {
-                const Index from = border_index(x, width, border_);
-                copy[x] = from < 0 ? 0 : in[from];
-            }
-        for (Index k = 0; k < std::ssize(taps_); ++k) shifted_[k] = copy + radius - k;
+        for (Index k = 0; k < radius && outside_[0] >= 0;
+             ++k) {  // A border of zeros is there already.
+            copy[-1 - k] = in[outside_[2 * k]];
+            copy[width + k] = in[outside_[2 * k + 1]];
+        }
         weighted_row_sum(shifted_.data(), taps_, out);
     }
 
 private:
     std::span<const float> taps_;
-    Border border_;
+    std::vector<Index> outside_;  ///< The sources of the border, left and right in turn.
     std::vector<float> padded_;
     std::vector<const float*> shifted_;
 };
@@ -47,21 +54,25 @@ inline void filter_plane_by_taps(View<const float> in, View<float> out,
                                  std::span<const float> x_taps, std::span<const float> y_taps,
                                  Border border) {
     const Index height = in.shape().y, width = in.shape().x, radius = std::ssize(y_taps) / 2;
-    const Index slots = std::min(height, 2 * radius + 1);
+    const Index slots = std::min(height, 2 * radius + 4);
     const Index pitch = ceil_div(width, simd::lanes) | 1;  // Odd, to spread over the cache's sets.
     std::vector<simd::Floats> ring((slots + 1) * pitch);   // The last slot stays 0.
     const auto slot = [&](Index y) {
         return reinterpret_cast<float*>(&ring[(y < 0 ? slots : y % slots) * pitch]);
     };
     RowTapFilter along_x(x_taps, width, border);
-    std::vector<const float*> rows(y_taps.size());
-    for (Index y = -2 * radius; y < height; ++y) {
-        const Index next = y + radius;
-        if (next >= 0 && next < height)
+    std::vector<const float*> rows(height + 2 * radius);  // From the bottom up, as taps run.
+    for (Index i = 0; i < std::ssize(rows); ++i)
+        rows[i] = slot(border_index(height - 1 + radius - i, height, border));
+    for (Index y = 0, next = 0; y < height;) {
+        const Index end = y + 4 <= height ? y + 4 : y + 1;
+        for (; next < std::min(end + radius, height); ++next)
             along_x.apply(in.row(0, next), {slot(next), static_cast<std::size_t>(width)});
-        std::copy_backward(rows.begin(), rows.end() - 1, rows.end());
-        rows[0] = slot(border_index(next, height, border));
-        if (y >= 0) weighted_row_sum(rows.data(), y_taps, out.row(0, y));
+        if (end - y == 4)
+            weighted_row_sums(&rows[height - end], y_taps, out.crop({{0, y, 0}, {1, end, width}}));
+        else
+            weighted_row_sum(&rows[height - end], y_taps, out.row(0, y));
+        y = end;
     }
 }
 

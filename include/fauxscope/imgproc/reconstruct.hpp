@@ -84,8 +84,8 @@ FAUXSCOPE_LAZY void spread_levels(float* level, const float* limit, std::span<co
 
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
-/// Grey reconstruction: `marker` dilated again and again, never above `ceiling`, until nothing
-/// changes. Neither holds NaN.
+/// Grey reconstruction: `marker` is cut down to `ceiling`, then dilated again and again, never
+/// above it, until nothing changes. Neither holds NaN.
 FAUXSCOPE_LAZY Volume<float> reconstruct(View<const float> marker, View<const float> ceiling,
                                          Touching touching = Touching::corners) {
     require_same_shape(marker, ceiling, "reconstruct");

@@ -143,7 +143,9 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 inline Volume<Label> connected_components(View<const std::uint8_t> mask) {
     Volume<Label> labels(mask.shape());
     detail::ConnectedRuns(mask, detail::MaskSide::inside).for_each([&](const Box& run, Label part) {
-        std::fill_n(&labels[run.begin], run.size(), part);
+        Label* const to = &labels[run.begin];
+        for (Index x = 0, count = run.end.x - run.begin.x; x < count; x += simd::lanes)
+            simd::store(to + x, simd::splat(part), count - x);
     });
     return labels;
 }

@@ -14,6 +14,7 @@
 #undef max
 
 #include <fauxscope/analysis/methods.hpp>
+#include <fauxscope/analysis/seeds.hpp>
 #include <fauxscope/analysis/tune.hpp>
 #include <fauxscope/core/thread_pool.hpp>
 #include <fauxscope/imgproc/convolve.hpp>

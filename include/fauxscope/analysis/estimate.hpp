@@ -97,6 +97,22 @@ FAUXSCOPE_LAZY double refined_index(const std::vector<double>& scores, Index bes
     return bend < 0 ? whole + std::clamp((before - after) / (2 * bend), -0.5, 0.5) : whole;
 }
 
+inline constexpr double blob_scale_ratio = 1.3;
+
+/// How strongly bright blobs show at each sigma from `finest` to `widest`, times a `power` of it.
+FAUXSCOPE_LAZY std::vector<double> blob_scores(View<const float> planes, double finest,
+                                               double widest, double power) {
+    std::vector<double> scores;
+    for (int i = 0;; ++i) {
+        const double sigma = finest * math::pow(blob_scale_ratio, i);
+        if (i > 0 && sigma > widest) return scores;
+        double sum = 0;
+        for (const double value : sampled_values(blob_response(planes, {0, sigma, sigma}), 65536))
+            sum += value > 0 ? value * value * value * value : 0;
+        scores.push_back(sum * math::pow(sigma, power));
+    }
+}
+
 /// The diameter of the image's typical bright blob in pixels, by Lindeberg's scale selection. Of
 /// several sizes that stand out it takes the finest, so nuclei and not their clusters.
 FAUXSCOPE_LAZY double blob_diameter(View<const float> image) {
@@ -109,16 +125,8 @@ FAUXSCOPE_LAZY double blob_diameter(View<const float> image) {
     std::erase_if(figure, [=](float value) { return value < ground; });
     const auto top = static_cast<float>(quantile(figure, 0.45) + 1e-30);
     map_voxels(planes, [=](auto v) { return simd::min(v / top, simd::splat(1.0f)); }, planes);
-    constexpr double finest = 1.5, ratio = 1.3;
-    std::vector<double> scores;
-    for (double sigma = finest; scores.empty() || sigma < widest;
-         sigma = finest * math::pow(ratio, static_cast<double>(scores.size()))) {
-        const Volume<float> response = blob_response(planes, {0, sigma, sigma});
-        double sum = 0;
-        for (const double value : sampled_values(response, 65536))
-            sum += value > 0 ? value * value * value * value : 0;
-        scores.push_back(sum / sigma);
-    }
+    constexpr double finest = 1.5;
+    const std::vector<double> scores = blob_scores(planes, finest, widest, -1);
     const double most = *std::max_element(scores.begin(), scores.end());
     Index best = std::max_element(scores.begin(), scores.end()) - scores.begin();
     for (Index i = std::ssize(scores) - 2; i > 0; --i)
@@ -127,7 +135,7 @@ FAUXSCOPE_LAZY double blob_diameter(View<const float> image) {
             best = i;
     // The sections of a ball are narrower than the ball.
     const double per_sigma = 2 * std::sqrt(image.shape().z > 1 ? 3.0 : 2.0);
-    return per_sigma * finest * math::pow(ratio, refined_index(scores, best));
+    return per_sigma * finest * math::pow(blob_scale_ratio, refined_index(scores, best));
 }
 
 FAUXSCOPE_LAZY void settle_diameter(double& diameter, View<const float> image) {

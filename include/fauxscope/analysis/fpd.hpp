@@ -148,7 +148,7 @@ FAUXSCOPE_LAZY std::vector<Detection> analyse(FpdParams& params, const MethodInp
         apart[axis] = std::max(radius[axis] / 2, 1.5);
     }
     Volume<float> heights = detail::restored(image, sigma * params.smoothing, radius);
-    detail::NoiseMap(image).standardise(heights);
+    detail::NoiseMap(image).standardise(heights, sigma * params.smoothing);
     double floor = params.threshold;
     if (params.percentile < 100)
         floor = std::max(floor, quantile(heights.values(), 1 - params.percentile / 100));

@@ -139,8 +139,8 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 
 FAUXSCOPE_LAZY Volume<Label> analyse(GlandsParams& params, const MethodInput& input) {
     Volume<float> stain = detail::haematoxylin_of(input);
-    detail::settle_diameter(params.nucleus_px, stain);
-    const double nucleus = params.nucleus_px = std::min(params.nucleus_px, 200.0);
+    detail::settle_nucleus(params.nucleus_px, input, stain);
+    const double nucleus = params.nucleus_px;
     stain = detail::blurred(stain, Vec3::all(nucleus / 8));
     // From 1 up, in units of the slide's own staining, so that pale and dark slides are alike.
     const auto unit = static_cast<float>(std::max(0.3 * mean(stain.values()), 0.01));

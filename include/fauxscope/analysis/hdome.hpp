@@ -49,7 +49,7 @@ FAUXSCOPE_LAZY std::vector<Detection> analyse(HdomeParams& params, const MethodI
     const View<const float> image = input.channel();
     const Vec3 sigma = detail::settle_spot(params.sigma_px, params.sigma_z_px, image);
     Volume<float> response = detail::blob_response(image, sigma * params.smoothing);
-    detail::NoiseMap(image).standardise(response);
+    detail::NoiseMap(image).standardise(response, sigma * params.smoothing);
     map_voxels(response, [](auto v) { return simd::max(v, simd::Floats{}); }, response);
     const auto h = static_cast<float>(params.height);
     Volume<float> domes = detail::voxelwise([h](auto v) { return v - h; }, response);

@@ -21,7 +21,7 @@ struct WatershedParams {
     static constexpr MethodReads reads = MethodReads::grey_and_seeds;
 
     double diameter_px = 0, smooth_px = 0, background_px = 0;
-    Index clusters = 3;
+    Index clusters = 4;
     double outline = 0.5, edge_weight = 0.5, edge_px = 0, neck = 0.1, smallest_px = 0;
     double z_step_px = 0;
 
@@ -136,7 +136,7 @@ FAUXSCOPE_LAZY Volume<Label> grow_seeds(View<const Label> seeds, Volume<std::uin
         if (seeds[p] != 0) mask[p] = 1;
         const double steep = length(gradient_at(smooth, p, z_step)) * params.edge_px;
         const double edge =
-            (steep + std::abs(smooth[p] - around[p])) / (smooth[p] + around[p] + 1e-30);
+            (steep + 2 * std::max(smooth[p] - around[p], 0.0f)) / (smooth[p] + around[p] + 1e-30);
         relief[p] += static_cast<float>(params.edge_weight * params.diameter_px * edge);
     });
     return watershed(relief, seeds, mask);
@@ -169,7 +169,7 @@ FAUXSCOPE_LAZY Volume<Label> hybrid_watershed(WatershedParams& params, View<cons
     // k-means splits even a blank field, so the figure must also stand clear of the noise.
     const double level =
         std::max(lowest_class_limit(sampled_values(signal, 65536), params.clusters),
-                 noise_floor(image, narrow, 3.5));
+                 noise_floor(image, narrow, 5));
     Volume<std::uint8_t> mask = mask_above(signal, level);
     const double hole = voxels_across(params.diameter_px / 2, {1, 1, 1}, 1);
     fill_small_holes(mask, hole);

@@ -92,7 +92,7 @@ FAUXSCOPE_LAZY std::vector<Detection> analyse(IuwtParams& params, const MethodIn
     for (Index level = 1; level < params.first_level + params.levels; ++level) {
         Volume<float> wavelet = detail::next_wavelet(smooth, level, z_lag);
         if (level < params.first_level) continue;
-        noise.standardise(wavelet);
+        noise.standardise(wavelet, sigma);
         map_voxels(product, times_root, product, wavelet);
     }
     Volume<Label> peaks(image.shape());

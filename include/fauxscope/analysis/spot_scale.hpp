@@ -24,22 +24,22 @@ public:
 
     explicit NoiseMap(View<const float> image) : blocks_(measure(image)) {}
 
-    /// Rescales a filtered image, whose background is about 0, so that its noise has a standard
+    /// Rescales an image that was band-pass filtered at `sigma`, so that its noise has a standard
     /// deviation of 1 everywhere.
-    FAUXSCOPE_LAZY void standardise(View<float> filtered) const {
+    FAUXSCOPE_LAZY void standardise(View<float> filtered, const Vec3& sigma) const {
         const Index3& shape = filtered.shape();
+        const std::vector<float> by_z = border_weights(shape.z, sigma.z),
+                                 by_y = border_weights(shape.y, sigma.y),
+                                 by_x = border_weights(shape.x, sigma.x);
         std::vector<float> weights(shape.x);
-        const Index columns = blocks_.shape().x, last_row = blocks_.shape().y - 1;
-        for_each_voxel({{}, {shape.z, ceil_div(shape.y, 4), 1}}, [&](const Index3& band) {
-            const Index row = std::min(band.y * 4 / side, last_row);
-            for (Index x = 0; x < columns; ++x)
-                std::fill(weights.begin() + x * side,
-                          weights.begin() + std::min((x + 1) * side, shape.x),
-                          1 / blocks_(band.z, row, x));
-            for (Index y = band.y * 4; y < std::min(band.y * 4 + 4, shape.y); ++y)
-                map_row(
-                    filtered.row(band.z, y), [](auto v, auto w) { return v * w; },
-                    &filtered(band.z, y, 0), weights.data());
+        for_each_voxel({{}, {shape.z, shape.y, 1}}, [&](const Index3& p) {
+            if (p.y % side == 0)
+                for (Index x = 0; x < shape.x; ++x)
+                    weights[x] = by_x[x] / blocks_(p.z, p.y / side, x / side);
+            const float by_row = by_z[p.z] * by_y[p.y];
+            map_row(
+                filtered.row(p.z, p.y), [=](auto v, auto w) { return v * w * by_row; },
+                &filtered[p], weights.data());
         });
         // With no noise at all, what is left is rounding.
         const double spread = std::max(robust_sd(sampled_values(filtered)), 0.01);
@@ -48,6 +48,18 @@ public:
     }
 
 private:
+    /// Near a mirrored border a filter meets the same noise twice, so it averages less away.
+    static std::vector<float> border_weights(Index size, double sigma) {
+        std::vector<float> weights(size, 1);
+        for (Index i = 0; i < size && static_cast<double>(i) < 3 * sigma; ++i) {
+            const double gap = (static_cast<double>(i) + 0.5) / sigma;
+            const auto weight = static_cast<float>(1 / std::sqrt(1 + math::exp(-gap * gap)));
+            weights[i] *= weight;
+            weights[size - 1 - i] *= weight;
+        }
+        return weights;
+    }
+
     static Volume<float> measure(View<const float> image) {
         const Index3& shape = image.shape();
         Volume<float> blocks({shape.z, ceil_div(shape.y, side), ceil_div(shape.x, side)});
@@ -93,7 +105,7 @@ FAUXSCOPE_LAZY double spot_sigma(View<const float> image) {
     for (int i = 0; i < 7; ++i) {
         const double sigma = finest * math::pow(ratio, i);
         Volume<float> z = responses.emplace_back(blob_response(planes, {0, sigma, sigma}));
-        noise.standardise(z);
+        noise.standardise(z, {0, sigma, sigma});
         const std::vector<Index3> found = local_maxima(z, {0, 2 * sigma, 2 * sigma}, clear);
         double evidence = 0;
         for (const Index3& p : found) evidence += math::log(z[p] / clear);
@@ -113,7 +125,7 @@ FAUXSCOPE_LAZY double spot_sigma(View<const float> image) {
 /// The sigma along z of the clearest spots, from how much of each is left one plane away.
 FAUXSCOPE_LAZY double spot_sigma_z(View<const float> image, double sigma) {
     Volume<float> z = blob_response(image, {0, sigma, sigma});
-    NoiseMap(image).standardise(z);
+    NoiseMap(image).standardise(z, {0, sigma, sigma});
     double centres = 0, sides = 0;
     const Volume<float> smooth = blurred(z, {1, 0, 0});
     const auto clear = static_cast<float>(5 * robust_sd(sampled_values(smooth)));

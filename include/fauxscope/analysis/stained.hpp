@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numbers>
 #include <string_view>
 #include <vector>
 
@@ -36,12 +37,34 @@ FAUXSCOPE_LAZY Volume<float> haematoxylin_of(const MethodInput& input) {
     return voxelwise([](auto v) { return simd::max(v, simd::Floats{}); }, amounts.view().plane(0));
 }
 
+/// Fills in the width of a small nucleus: 5.5 µm or, with no pixel size, that of the darkest blobs
+/// from 6 to 28 pixels. Coarse ones count for more, or clumps of chromatin would win.
+FAUXSCOPE_LAZY void settle_nucleus(double& width, const MethodInput& input,
+                                   View<const float> stain) {
+    const double pixel_um = input.image.info().spacing_um.x;
+    if (width == 0 && Interval{0.05, 2}.contains(pixel_um)) width = 5.5 / pixel_um;
+    if (width == 0) {
+        constexpr double finest = 2.1;
+        const std::vector<double> scores = blob_scores(stain, finest, 10.5, 0.7);
+        const Index best = std::max_element(scores.begin(), scores.end()) - scores.begin();
+        width = 2 * std::numbers::sqrt2 * finest *
+                math::pow(blob_scale_ratio, refined_index(scores, best));
+    }
+    width = std::max(width, 2.0);
+}
+
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
 
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 FAUXSCOPE_LAZY Volume<Label> analyse(StainedNucleiParams& params, const MethodInput& input) {
-    return detail::hybrid_watershed(params, detail::haematoxylin_of(input), {}, 1);
+    const Volume<float> stain = detail::haematoxylin_of(input);
+    detail::settle_nucleus(params.diameter_px, input, stain);
+    // Chromatin is coarser here than under fluorescence, and there is more between the nuclei.
+    detail::fill_if_zero(params.smooth_px, std::max(params.diameter_px / 5 - 1.2, 0.7));
+    detail::fill_if_zero(params.background_px, 5 * params.diameter_px);
+    detail::fill_if_zero(params.smallest_px, params.diameter_px / 2);
+    return detail::hybrid_watershed(params, stain, {}, 1);
 }
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA

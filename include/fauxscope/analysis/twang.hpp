@@ -19,18 +19,17 @@ struct TwangParams {
         "Round nuclei in crowded stacks: Laplacian seeds, each cut out by its gradients.";
     static constexpr MethodReads reads = MethodReads::grey;
 
-    double diameter_px = 0, size_range = 1.3, seed_threshold = 0.15, seed_gap = 0.6;
-    double smooth_px = 0, gradient_px = 0, plateau = 1.3, direction_threshold = 0.6;
+    double diameter_px = 0, size_range = 1.4, seed_threshold = 0.15, seed_gap = 0.7;
+    double smooth_px = 0, gradient_px = 0, plateau = 1.5, direction_threshold = 0.6;
     double z_step_px = 0;
 
     static void fields(auto&& visit) {
         using P = TwangParams;
         visit(&P::diameter_px, detail::diameter_field);
-        visit(&P::size_range,
-              Field{"size_range",
-                    "",
-                    {1, 3},
-                    "Seeds are sought from this factor smaller to as much larger."});
+        visit(
+            &P::size_range,
+            Field{
+                "size_range", "", {1, 3}, "Ratio of the largest scale of a seed to the smallest."});
         visit(&P::seed_threshold,
               Field{"seed_threshold",
                     "",
@@ -72,8 +71,8 @@ FAUXSCOPE_LAZY std::vector<TwangSeed> twang_seeds(View<const float> image,
     const double radius = params.diameter_px / 2;
     const double sigma = radius / std::sqrt(image.shape().z > 1 ? 3.0 : 2.0);
     Volume<float> best(image.shape()), radii(image.shape());
-    for (int i = -2; i <= 2; ++i) {
-        const double factor = math::pow(params.size_range, i / 2.0);
+    for (int i = 0; i <= 3; ++i) {
+        const double factor = math::pow(params.size_range, (i - 0.5) / 3);
         const Volume<float> response = blob_response(image, in_voxels(sigma * factor, z_step));
         const simd::Floats own = simd::splat(static_cast<float>(radius * factor));
         map_voxels(
@@ -81,7 +80,7 @@ FAUXSCOPE_LAZY std::vector<TwangSeed> twang_seeds(View<const float> image,
             radii, response, best);
         map_voxels(best, [](auto a, auto b) { return simd::max(a, b); }, best, response);
     }
-    const double floor = noise_floor(image, in_voxels(sigma / params.size_range, z_step), 6);
+    const double floor = noise_floor(image, in_voxels(sigma, z_step), 6);
     const std::vector<Index3> peaks =
         local_maxima(best, in_voxels(radius * params.seed_gap, z_step), static_cast<float>(floor));
     std::vector<std::pair<double, Index>> ranked;

@@ -33,6 +33,14 @@ struct CompareOptions : ReportOptions {
     std::vector<std::string> real, synthetic;
 };
 
+struct AnalyseOptions {
+    std::string method, images, truth, seeds, seed_channel, channel, spacing_um, radius, config,
+        out;
+    std::string threads = "0";
+    std::vector<std::string> settings;
+    bool movie = false;
+};
+
 struct ParamsOptions {
     std::string model, preset;
     bool json = false;
@@ -53,11 +61,18 @@ void simulate(const SimulateOptions& options);
 void learn(const LearnOptions& options);
 void score(const ScoreOptions& options);
 void compare(const CompareOptions& options);
+void segment(const AnalyseOptions& options);
+void detect(const AnalyseOptions& options);
+void tune(const AnalyseOptions& options);
 void params(const ParamsOptions& options);
 void psf(const PsfOptions& options);
 void info(const InfoOptions& options);
 
 /// The models, each with its presets, for `--help`.
 std::string model_help();
+/// The methods of `segment`, `detect`, or for `tune` both, for `--help`.
+std::string method_help(const std::string& command);
+/// Does `params` if the options name a method, and says whether they do.
+bool method_params(const ParamsOptions& options);
 
 }  // namespace cli

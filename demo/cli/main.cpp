@@ -177,6 +177,49 @@ void add_compare(CLI::App& app) {
         "out/mine/labels");
 }
 
+/// What `segment`, `detect` and `tune` share.
+std::pair<CLI::App&, cli::AnalyseOptions&> add_analysis(CLI::App& app, const char* name,
+                                                        const char* help,
+                                                        void (*run)(const cli::AnalyseOptions&),
+                                                        const char* examples) {
+    const auto [command, options] = add_command(app, name, help, run);
+    command.footer([=] { return concat(cli::method_help(name), "\nExamples:\n", examples); });
+    add(command, "METHOD", " ", options.method, "One of the methods below")->required();
+    add(command, "--images", "PATH", options.images, "An image, or a folder of them (required)")
+        ->required();
+    add(command, "--out", run == cli::tune ? "FILE" : "DIR", options.out,
+        "Where to write (required)")
+        ->required();
+    add(command, "--channel", "N", options.channel, "Channel to read, counted from 0");
+    add(command, "--config", "FILE", options.config, "Settings as JSON, as from `fauxscope tune`");
+    add(command, "--set", "KEY=VALUE", options.settings,
+        "Then set a key of `fauxscope params METHOD`; repeatable");
+    add(command, "--seeds", "PATH", options.seeds, "watershed: labels or images of the nuclei");
+    add(command, "--seed-channel", "N", options.seed_channel,
+        "watershed: the nuclear channel, of the seeds or else of the images");
+    add(command, "--spacing-um", "[Z,]Y,X|S", options.spacing_um,
+        "Voxel size in µm (default: the files' own)");
+    command.add_flag("--movie", options.movie, "Take the planes of a stack as frames");
+    add_threads(command, options.threads);
+    return {command, options};
+}
+
+void add_analyses(CLI::App& app) {
+    add_analysis(app, "segment", "Outline nuclei, cells or glands, into DIR/labels", cli::segment,
+                 "  fauxscope segment twang --images out/first/images --out out/found\n"
+                 "  fauxscope segment watershed --images cells.tif --channel 1 --seed-channel 0 "
+                 "--out out/c");
+    add_analysis(app, "detect", "Find spots, into DIR/objects", cli::detect,
+                 "  fauxscope detect fpd --images spots.tif --set threshold=5 --out out/spots");
+    const auto [command, options] = add_analysis(
+        app, "tune", "Fit a method's settings to images with truth", cli::tune,
+        "  fauxscope tune watershed --images my/images --truth my/labels --out tuned.json\n"
+        "--set KEY=LOW..HIGH bounds the search; equal ends hold a key.");
+    add(command, "--truth", "PATH", options.truth, "Labels, or tables of points (required)")
+        ->required();
+    add(command, "--radius", "PX", options.radius, "How near a spot must be to count (default: 5)");
+}
+
 void add_info(CLI::App& app) {
     const auto [command, options] =
         add_command(app, "info", "Show an image's axes, type, values and voxel size", cli::info);
@@ -187,8 +230,9 @@ void add_info(CLI::App& app) {
 
 void add_params(CLI::App& app) {
     const auto [command, options] =
-        add_command(app, "params", "List a model's parameters, with units and ranges", cli::params);
-    add_model(command, options.model, "  fauxscope params spheroid --preset paper");
+        add_command(app, "params", "List the parameters of a model or a method", cli::params);
+    add_model(command, options.model,
+              "  fauxscope params spheroid --preset paper\n  fauxscope params watershed");
     add(command, "--preset", "NAME", options.preset, "Show this preset's values");
     command.add_flag("--json", options.json, "Print JSON");
 }
@@ -232,6 +276,7 @@ int main(int argc, char** argv) {
     add_psf(app);
     add_score(app);
     add_compare(app);
+    add_analyses(app);
     add_info(app);
     add_params(app);
     app.footer(

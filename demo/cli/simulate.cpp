@@ -43,6 +43,7 @@ void simulate(const SimulateOptions& options) {
 }
 
 void params(const ParamsOptions& options) {
+    if (method_params(options)) return;
     const fauxscope::AnyRecipe recipe = find_model(options.model).preset(options.preset);
     print(options.json ? fauxscope::parameters_json(recipe) : fauxscope::parameters_text(recipe));
 }

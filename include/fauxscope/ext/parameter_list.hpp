@@ -25,6 +25,15 @@ inline Json parameter_json(const Settings& settings, const Parameter& parameter)
     return json;
 }
 
+inline std::string parameter_list_json(const char* kind, std::string_view name,
+                                       const Settings& settings) {
+    Json list = Json::array();
+    for (const Parameter& parameter : settings.parameters())
+        if (parameter.kind != Parameter::Kind::group)
+            list.push_back(parameter_json(settings, parameter));
+    return json_text({{kind, name}, {"parameters", list}});
+}
+
 /// `text` in indented lines that fit a terminal.
 inline std::string indented_lines(std::string_view text) {
     std::string lines, line = "     ";
@@ -42,17 +51,11 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// What `fauxscope params --json` prints: the model, and every key that can be set.
 inline std::string parameters_json(AnyRecipe recipe) {
-    const Settings settings = recipe.settings();
-    detail::Json list = detail::Json::array();
-    for (const Parameter& parameter : settings.parameters())
-        if (parameter.kind != Parameter::Kind::group)
-            list.push_back(detail::parameter_json(settings, parameter));
-    return detail::json_text({{"model", recipe.model()}, {"parameters", list}});
+    return detail::parameter_list_json("model", recipe.model(), recipe.settings());
 }
 
 /// What `fauxscope params` prints. The z, y and x of a quantity share one entry.
-inline std::string parameters_text(AnyRecipe recipe) {
-    const Settings settings = recipe.settings();
+inline std::string parameters_text(const Settings& settings) {
     const std::vector<Parameter> all = settings.parameters();
     const auto value = [&](std::size_t i) { return to_text(setting_of(settings, all[i])); };
     std::string text = "Change any of these with --set KEY=VALUE. A * marks those to try first.\n";
@@ -76,6 +79,8 @@ inline std::string parameters_text(AnyRecipe recipe) {
     }
     return text;
 }
+
+inline std::string parameters_text(AnyRecipe recipe) { return parameters_text(recipe.settings()); }
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA
 FAUXSCOPE_EXACT_END

@@ -1,0 +1,85 @@
+#include <fauxscope/analysis/methods.hpp>
+#include <fauxscope/ext/method_batch.hpp>
+#include <fauxscope/ext/tuning_files.hpp>
+
+#include "commands.hpp"
+#include "console.hpp"
+
+namespace cli {
+namespace {
+
+using namespace fauxscope;
+
+const char* command_of(const Method& method) {
+    return method.kind == MethodKind::segment ? "segment" : "detect";
+}
+
+Method chosen_method(const AnalyseOptions& options) {
+    Method method = Methods::find(options.method);
+    if (!options.config.empty()) apply_config(read_config(options.config), method);
+    for (const std::string& setting : options.settings) method.settings().apply(setting);
+    return method;
+}
+
+MethodFiles chosen_files(const AnalyseOptions& options) {
+    MethodFiles files{.images = options.images, .seeds = options.seeds, .movie = options.movie};
+    if (!options.channel.empty())
+        files.channel = parse_whole(options.channel, "--channel", 0, limits::side);
+    if (!options.seed_channel.empty())
+        files.seed_channel = parse_whole(options.seed_channel, "--seed-channel", 0, limits::side);
+    if (!options.spacing_um.empty()) files.spacing_um = parse_spacing(options.spacing_um);
+    return files;
+}
+
+void run(const AnalyseOptions& options, MethodKind kind) {
+    const Method method = chosen_method(options);
+    if (method.kind != kind)
+        throw InputError(concat("For ", method.name, ", run `fauxscope ", command_of(method), " ",
+                                method.name, "`."));
+    const BatchReport report =
+        run_on_files(method, chosen_files(options), options.out, Job(options.threads).executor());
+    print_notes(report.notes);
+    print(concat(join(report.lines, "\n"), "\nThe results are in ", report.folder.string(), ".\n"));
+}
+
+}  // namespace
+
+void segment(const AnalyseOptions& options) { run(options, MethodKind::segment); }
+void detect(const AnalyseOptions& options) { run(options, MethodKind::detect); }
+
+void tune(const AnalyseOptions& options) {
+    Method method = chosen_method(options);
+    const double radius =
+        options.radius.empty() ? default_match_radius : parse_number(options.radius).value_or(0);
+    check_method_path(options.out);
+    std::vector<std::string> notes;
+    const std::vector<TuningCase> cases =
+        read_tuning_cases(method, chosen_files(options), options.truth, notes);
+    print_notes(notes);
+    const TuningReport report =
+        fauxscope::tune(method, cases, radius, Job(options.threads).executor());
+    write_method(options.out, method);
+    print(concat(report_text(report, method), "Wrote ", options.out, ", for `fauxscope ",
+                 command_of(method), " ", method.name, " --config`.\n"));
+}
+
+std::string method_help(const std::string& command) {
+    std::string text = "Methods (`fauxscope params METHOD` lists their settings):\n";
+    for (const Method& method : Methods::all())
+        if (command == command_of(method) || command == "tune")
+            text += concat("  ", method.name, ": ", method.summary, "\n");
+    return text;
+}
+
+bool method_params(const ParamsOptions& options) {
+    for (Method& method : Methods::all()) {
+        if (method.name != lower_case(options.model)) continue;
+        if (!options.preset.empty())
+            throw InputError(concat("The method ", method.name, " has no presets."));
+        print(options.json ? parameters_json(method) : parameters_text(method.settings()));
+        return true;
+    }
+    return false;
+}
+
+}  // namespace cli

@@ -57,7 +57,7 @@ TEST_CASE("segment overwrites nothing and leaves nothing when it refuses") {
 
 TEST_CASE("tune writes a file that detect takes") {
     const Desk desk;
-    desk.succeed("simulate spots --preset paper --shape 128x128 --set image.frames=3 --out sim");
+    desk.succeed("simulate spots --preset paper --shape 128x128 --set time.frames=3 --out sim");
     check_mentions(
         desk.succeed(
                 "tune fpd --images sim/images --truth sim/objects --set threshold=2 --out t.json")

@@ -97,6 +97,10 @@ FAUXSCOPE_LAZY double refined_index(const std::vector<double>& scores, Index bes
     return bend < 0 ? whole + std::clamp((before - after) / (2 * bend), -0.5, 0.5) : whole;
 }
 
+FAUXSCOPE_LAZY double peak_index(const std::vector<double>& scores) {
+    return refined_index(scores, std::max_element(scores.begin(), scores.end()) - scores.begin());
+}
+
 inline constexpr double blob_scale_ratio = 1.3;
 
 /// How strongly bright blobs show at each sigma from `finest` to `widest`, times a `power` of it.

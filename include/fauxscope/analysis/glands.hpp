@@ -19,7 +19,7 @@ struct GlandsParams {
         "Glands in H&E: bands of epithelium with the lumens that they enclose.";
     static constexpr MethodReads reads = MethodReads::rgb;
 
-    double nucleus_px = 0, epithelium = 1, stroma_weight = 0.2, lumen_nuclei = 0.85;
+    double nucleus_px = 0, epithelium = 1, stroma_weight = 0.2, lumen_nuclei = 0.58;
     double enclosure = 0.6, thinnest = 3, neck = 0.35, smallest = 6;
 
     static void fields(auto&& visit) {
@@ -65,18 +65,18 @@ struct GlandsParams {
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
-/// The local contrast of nuclei against what lies round them. `stain` is positive.
+/// The local contrast of nuclei against what lies round them.
 FAUXSCOPE_LAZY Volume<float> nuclear_contrast(const Volume<float>& stain, double nucleus) {
-    const Volume<float> logs = voxelwise([](auto v) { return simd::log(v); }, stain);
-    Volume<float> energy = blob_response(logs, Vec3::all(nucleus / (2 * std::numbers::sqrt2)));
+    Volume<float> energy = blob_response(stain, Vec3::all(nucleus / (2 * std::numbers::sqrt2)));
     map_voxels(energy, [](auto v) { return v * simd::max(v, simd::Floats{}); }, energy);
     return voxelwise([](auto v) { return simd::sqrt(v); }, blurred(energy, Vec3::all(nucleus / 2)));
 }
 
 /// A power mean of -3 follows the gaps between nuclei, so only crowded ones lift it.
 FAUXSCOPE_LAZY Volume<std::uint8_t> epithelium_of(const Volume<float>& stain,
-                                                  const Volume<float>& contrast,
                                                   const GlandsParams& params) {
+    const Volume<float> contrast =
+        nuclear_contrast(voxelwise([](auto v) { return simd::log(v); }, stain), params.nucleus_px);
     Volume<float> solid = blurred(voxelwise([](auto v) { return 1.0f / (v * v * v); }, stain),
                                   Vec3::all(params.nucleus_px / 2));
     map_voxels(solid, [](auto v) { return simd::exp(simd::log(v) / -3.0f) - 1.0f; }, solid);
@@ -145,9 +145,8 @@ FAUXSCOPE_LAZY Volume<Label> analyse(GlandsParams& params, const MethodInput& in
     // From 1 up, in units of the slide's own staining, so that pale and dark slides are alike.
     const auto unit = static_cast<float>(std::max(0.3 * mean(stain.values()), 0.01));
     map_voxels(stain, [=](auto v) { return 1.0f + v / unit; }, stain);
-    const Volume<float> contrast = detail::nuclear_contrast(stain, nucleus);
-    Volume<std::uint8_t> mask = detail::epithelium_of(stain, contrast, params);
-    detail::add_lumens(mask, contrast, params);
+    Volume<std::uint8_t> mask = detail::epithelium_of(stain, params);
+    detail::add_lumens(mask, detail::nuclear_contrast(stain, nucleus), params);
     detail::fill_small_holes(mask, 4 * nucleus * nucleus);
     mask = opening(mask, Vec3::all(params.thinnest * nucleus / 2));
     const Volume<float> depths = distance_to_background(mask, Vec3::all(1));

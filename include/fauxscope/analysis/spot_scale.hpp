@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <fauxscope/analysis/estimate.hpp>
+#include <fauxscope/imgproc/median.hpp>
 
 FAUXSCOPE_EXACT_BEGIN
 // What the spot detectors share: the spots' size, and the noise that they must stand out from.
@@ -98,13 +99,19 @@ private:
 FAUXSCOPE_LAZY double spot_sigma(View<const float> image) {
     const Volume<float> planes = richest_planes(image, 4);
     const NoiseMap noise(planes);
+    // Hot pixels and single photons must not pass for spots.
+    Volume<float> calm(planes.shape());
+    for (Index z = 0; z < planes.shape().z; ++z)
+        median_filter(planes.view().plane(z), calm.view().plane(z));
     constexpr double finest = 0.8, ratio = 1.35, clear = 4.5;
     std::vector<Volume<float>> responses;
     std::vector<Index3> spots;
     double most = 0;
     for (int i = 0; i < 7; ++i) {
         const double sigma = finest * math::pow(ratio, i);
-        Volume<float> z = responses.emplace_back(blob_response(planes, {0, sigma, sigma}));
+        responses.push_back(blob_response(planes, {0, sigma, sigma}));
+        if (i == 0) continue;
+        Volume<float> z = blob_response(calm, {0, sigma, sigma});
         noise.standardise(z, {0, sigma, sigma});
         const std::vector<Index3> found = local_maxima(z, {0, 2 * sigma, 2 * sigma}, clear);
         double evidence = 0;
@@ -112,14 +119,15 @@ FAUXSCOPE_LAZY double spot_sigma(View<const float> image) {
         if (evidence > most) spots = found;
         most = std::max(most, evidence);
     }
-    std::vector<double> sigmas;
+    if (spots.size() < 3) return 2;
+    // Each spot has one vote, spread over the scales, so that noise in one cannot tip it.
+    std::vector<double> scores(responses.size());
     for (const Index3& p : spots) {
-        std::vector<double> scores;
-        for (const Volume<float>& response : responses) scores.push_back(response[p]);
-        const Index best = std::max_element(scores.begin(), scores.end()) - scores.begin();
-        sigmas.push_back(finest * math::pow(ratio, refined_index(scores, best)));
+        double total = 1e-30;
+        for (const Volume<float>& response : responses) total += std::abs(response[p]);
+        for (std::size_t i = 0; i < scores.size(); ++i) scores[i] += responses[i][p] / total;
     }
-    return sigmas.size() < 3 ? 2 : median(sigmas);
+    return finest * math::pow(ratio, peak_index(scores));
 }
 
 /// The sigma along z of the clearest spots, from how much of each is left one plane away.

@@ -45,10 +45,8 @@ FAUXSCOPE_LAZY void settle_nucleus(double& width, const MethodInput& input,
     if (width == 0 && Interval{0.05, 2}.contains(pixel_um)) width = 5.5 / pixel_um;
     if (width == 0) {
         constexpr double finest = 2.1;
-        const std::vector<double> scores = blob_scores(stain, finest, 10.5, 0.7);
-        const Index best = std::max_element(scores.begin(), scores.end()) - scores.begin();
-        width = 2 * std::numbers::sqrt2 * finest *
-                math::pow(blob_scale_ratio, refined_index(scores, best));
+        const double best = peak_index(blob_scores(stain, finest, 10.5, 0.7));
+        width = 2 * std::numbers::sqrt2 * finest * math::pow(blob_scale_ratio, best);
     }
     width = std::max(width, 2.0);
 }

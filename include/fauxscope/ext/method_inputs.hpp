@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -87,7 +88,10 @@ inline std::vector<FilePair> find_method_inputs(const MethodFiles& files, const 
                                    "results would have one name. Rename or move one."));
         inputs.push_back({std::move(image), {}});
     }
-    if (files.seeds.empty()) return inputs;
+    std::error_code missing;
+    if (files.seeds.empty() ||
+        (files.seed_channel && std::filesystem::equivalent(files.seeds, files.images, missing)))
+        return inputs;
     const bool result_folder = std::filesystem::is_directory(files.seeds / "labels");
     for (const FilePair& pair :
          find_pairs(files.images, result_folder ? files.seeds / "labels" : files.seeds).pairs)

@@ -34,8 +34,10 @@ void report_scaling(const char* kind, const CellsRecipe& recipe) {
 int main() {
     for (const auto& entry : CellsRecipe::presets()) {
         CellsRecipe recipe = sized(entry.make(), 512, 60);
-        // Sixty fibroblasts need a wider view.
-        if (entry.name == "fibroblasts") recipe.image.voxel_um = Vec3::all(1);
+        if (entry.name == "fibroblasts") {  // Sixty of them need a weaker objective.
+            recipe.image.voxel_um = Vec3::all(1);
+            recipe.objective.na = 0.25;
+        }
         bench::report_limit(concat("cells, ", entry.name, ", 512², 60 cells"),
                             milliseconds(recipe, 20), "ms", 10);
     }

@@ -122,7 +122,7 @@ inline Vec2 outward_at(const Contour& contour, std::size_t i) {
 }
 
 /// `count` points at equal distances along the contour, starting at its first.
-inline Contour resampled(const Contour& contour, Index count) {
+FAUXSCOPE_LAZY Contour resampled(const Contour& contour, Index count) {
     const double step = perimeter_of(contour) / count;
     Contour points;
     points.reserve(count);
@@ -174,7 +174,7 @@ inline Vec2 nearest_on(const Contour& contour, const Vec2& p) {
     return p + best;
 }
 
-inline bool crosses_itself(const Contour& contour) {
+FAUXSCOPE_LAZY bool crosses_itself(const Contour& contour) {
     // Edges sorted by their least x need be compared only while their spans of x meet.
     struct Edge {
         Vec2 left, right;
@@ -197,7 +197,7 @@ inline bool crosses_itself(const Contour& contour) {
 }
 
 /// The part of a convex contour where `dot(p, normal)` is at most `limit`; it may be empty.
-inline Contour clipped(const Contour& contour, const Vec2& normal, double limit) {
+FAUXSCOPE_LAZY Contour clipped(const Contour& contour, const Vec2& normal, double limit) {
     Contour kept;
     kept.reserve(contour.size() + 1);
     for_each_edge(contour, [&](const Vec2& a, const Vec2& b) {
@@ -211,7 +211,7 @@ inline Contour clipped(const Contour& contour, const Vec2& normal, double limit)
 
 /// The outer edge of the first face-connected part of a plane's mask, through the middles of its
 /// pixels' sides, in pixels. Empty if the mask is.
-inline Contour traced(View<const std::uint8_t> mask) {
+FAUXSCOPE_LAZY Contour traced(View<const std::uint8_t> mask) {
     const auto set = [&](const Index3& p) { return mask.box().contains(p) && mask[p] != 0; };
     Index3 start;
     while (start.y < mask.shape().y && !set(start))

@@ -276,7 +276,7 @@ FAUXSCOPE_LAZY void learn_cell_placement(CellsRecipe& recipe,
 }
 
 /// The type that holds the values of all the images.
-inline PixelType common_type(std::span<const LabelledImage> images, LearnReport& report) {
+FAUXSCOPE_LAZY PixelType common_type(std::span<const LabelledImage> images, LearnReport& report) {
     PixelType type = images[0].image.info().type;
     for (const LabelledImage& input : images) {
         const PixelType own = input.image.info().type;
@@ -290,7 +290,7 @@ inline PixelType common_type(std::span<const LabelledImage> images, LearnReport&
     return type;
 }
 
-inline void require_learnable_cells(bool any, const LearnReport& report) {
+FAUXSCOPE_LAZY void require_learnable_cells(bool any, const LearnReport& report) {
     if (any) return;
     std::string text =
         "There is no cell to learn from. It takes at least one labelled cell that is "

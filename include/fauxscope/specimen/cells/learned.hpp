@@ -115,7 +115,7 @@ private:
         return traits;
     }
 
-    void weigh_donors(double choice) {
+    FAUXSCOPE_LAZY void weigh_donors(double choice) {
         struct Look {
             double count = 0, log_size = 0, log_brightness = 0, contact = 0;
         };
@@ -155,7 +155,7 @@ private:
     }
 
     /// Means are weighted, so that new cells stay like the chosen image's.
-    void describe_groups() {
+    FAUXSCOPE_LAZY void describe_groups() {
         groups_.resize(library_.groups());
         for (Index i = 0; i < library_.size(); ++i) groups_[library_.group(i)].members.push_back(i);
         for (Group& group : groups_) {
@@ -175,7 +175,7 @@ private:
     }
 
     /// The least used, for its weight, of a few cells drawn by weight.
-    Index pick_parent(Rng& rng) {
+    FAUXSCOPE_LAZY Index pick_parent(Rng& rng) {
         Index best = -1;
         const auto load = [&](Index i) { return donors_[i].children / donors_[i].weight; };
         for (int draw = 0; draw < 3; ++draw) {
@@ -223,7 +223,7 @@ private:
     }
 
     /// The model's shape for `traits`, with the donor's detail beyond the modes.
-    Contour outline_for(const Traits& traits, Index donor) const {
+    FAUXSCOPE_LAZY Contour outline_for(const Traits& traits, Index donor) const {
         const Traits own = traits_of(donor);
         const Index points = library_.points(), group = library_.group(donor);
         Contour change(points), outline = library_.outline(donor);

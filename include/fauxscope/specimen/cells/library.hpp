@@ -67,7 +67,7 @@ public:
         return {modes_(group, mode, 2 * point), modes_(group, mode, 2 * point + 1)};
     }
 
-    Contour outline(Index donor) const {
+    FAUXSCOPE_LAZY Contour outline(Index donor) const {
         Contour contour(points());
         for (Index i = 0; i < points(); ++i)
             contour[i] = {outlines_(donor, i, 0), outlines_(donor, i, 1)};
@@ -77,7 +77,7 @@ public:
         return contour;
     }
 
-    const Image<float>& light(Index donor) const {
+    FAUXSCOPE_LAZY const Image<float>& light(Index donor) const {
         const Image<float>& texture = learned_.image(concat("cells/", donor, "/light"));
         const ImageInfo& info = texture.info();
         require(!texture.empty() && info.shape.z == 1 &&

@@ -16,7 +16,7 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 class CellFootprint {
 public:
     /// The outline is first pushed out by `margin`.
-    CellFootprint(const Contour& outline, double margin, double row_step) {
+    FAUXSCOPE_LAZY CellFootprint(const Contour& outline, double margin, double row_step) {
         Contour wide = outline;
         for (std::size_t i = 0; margin > 0 && i < wide.size(); ++i)
             wide[i] = wide[i] + outward_at(outline, i) * margin;
@@ -128,7 +128,7 @@ public:
     bool shows(const CellDraft& cell) const { return reaches_image(cell.outline, cell.centre, 0); }
 
     /// Stops early if many cells in a row find no room.
-    std::vector<CellDraft> place(CellSource& source, const Executor& executor) {
+    FAUXSCOPE_LAZY std::vector<CellDraft> place(CellSource& source, const Executor& executor) {
         constexpr Index patience = 16;
         for (Index number = 0, failures = 0, outside = 0;
              shown_ < wanted_ && failures < patience && outside < 50 * patience; ++number) {
@@ -151,7 +151,7 @@ private:
 
     bool tiled() const { return params_.contact == Contact::confluent; }
 
-    bool settle(CellDraft cell, Rng& rng) {
+    FAUXSCOPE_LAZY bool settle(CellDraft cell, Rng& rng) {
         const bool mixed = params_.contact == Contact::mixed;
         const bool clings = mixed && !cells_.empty() && rng.chance(params_.touching);
         const bool apart = params_.contact == Contact::isolated || (mixed && !clings);
@@ -178,7 +178,7 @@ private:
         return false;
     }
 
-    Cluster& pick_cluster(Rng& rng) {
+    FAUXSCOPE_LAZY Cluster& pick_cluster(Rng& rng) {
         if (std::ssize(clusters_) < clusters_wanted_ || params_.cluster_size == 1) {
             const Bounds middle = image_.grown((image_.low - image_.high) * 0.4);
             return clusters_.emplace_back(
@@ -189,8 +189,8 @@ private:
 
     /// The first free place on a random ray. The walk skips a large cluster's full core, and is
     /// short, so that a cell costs the same however many there are.
-    std::optional<Vec2> walk(const CellFootprint& footprint, double limit, Cluster& cluster,
-                             Rng& rng) const {
+    FAUXSCOPE_LAZY std::optional<Vec2> walk(const CellFootprint& footprint, double limit,
+                                            Cluster& cluster, Rng& rng) const {
         const Vec2 direction = heading(rng.uniform());
         const auto at = [&](double distance) {
             const Vec2 p = cluster.centre + direction * distance;
@@ -218,7 +218,8 @@ private:
                                  static_cast<Index>(std::round(shift.y / row_step_)), shift.x,
                                  enough);
     }
-    bool is_free(const CellFootprint& footprint, const Vec2& at, double limit) const {
+    FAUXSCOPE_LAZY bool is_free(const CellFootprint& footprint, const Vec2& at,
+                                double limit) const {
         return !index_.any_meeting(footprint.bounds(at), [&](Index other) {
             limit -= jaccard_with(other, footprint, at, limit);
             return limit < 0;
@@ -226,7 +227,7 @@ private:
     }
 
     /// Whether the outline comes within `margin` of the image.
-    bool reaches_image(const Contour& outline, const Vec2& at, double margin) const {
+    FAUXSCOPE_LAZY bool reaches_image(const Contour& outline, const Vec2& at, double margin) const {
         const Bounds area = image_.grown({1, margin, margin});
         const auto within = [&](const Vec2& p) { return holds(area, p + at); };
         return within({}) || std::any_of(outline.begin(), outline.end(), within) ||
@@ -239,7 +240,7 @@ private:
                !reaches_image(outline, at, -std::min(2.5 * pixel_, diameter_ / 4));
     }
 
-    void add(CellDraft cell, const CellFootprint& footprint) {
+    FAUXSCOPE_LAZY void add(CellDraft cell, const CellFootprint& footprint) {
         const Bounds bounds = footprint.bounds(cell.centre);
         if (params_.contact == Contact::overlapping || params_.contact == Contact::overlaying)
             for (const Index other : index_.meeting(bounds))

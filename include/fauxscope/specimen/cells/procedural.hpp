@@ -83,8 +83,8 @@ public:
 private:
     /// A nucleus that lies along the cell, off its centre as far as there is room, and is shrunk if
     /// there is none.
-    Compartment nucleus_in(const Compartment& body, const CellDraft& cell,
-                           const Stream& stream) const {
+    FAUXSCOPE_LAZY Compartment nucleus_in(const Compartment& body, const CellDraft& cell,
+                                          const Stream& stream) const {
         Rng rng(stream.named("nucleus"));
         const double size = cell.size * spread_factor(rng, 0.05);
         const Contour outline =

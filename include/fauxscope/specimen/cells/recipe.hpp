@@ -26,14 +26,14 @@ struct CellsRecipe : Recipe {
         microscope.vignetting = 0.12;
         channels[0].photons_per_s = 7000;
         psfs[0].sigma_um = {0, 0.42, 0.42};
-        haze = {.share = 0.13, .lateral_um = 7};
+        haze = {.share = 0.13, .lateral_um = 5.8};
         camera = {.read_noise_e = 3, .gain = 1.5, .bit_depth = 12};
     }
 
     static CellsRecipe protoplasts() {
         CellsRecipe recipe =
             with_cytoplasm({green("cytoplasm", 7000), far_red("chlorophyll", 7000)});
-        recipe.image.voxel_um = {1, 0.65, 0.65};
+
         recipe.nuclei = {.diameter_um = 7,
                          .size_spread = 0.2,
                          .elongation = 1.2,
@@ -96,7 +96,8 @@ struct CellsRecipe : Recipe {
 
     static CellsRecipe macrophages() {
         CellsRecipe recipe = with_cytoplasm({blue(7000), far_red("membrane", 4000)});
-        recipe.image.voxel_um = {1, 0.5, 0.5};
+        recipe.image.voxel_um = {1, 0.55, 0.55};
+        recipe.haze.lateral_um = 4.9;
         recipe.nuclei = {.diameter_um = 9,
                          .size_spread = 0.16,
                          .elongation = 1.35,
@@ -128,6 +129,7 @@ struct CellsRecipe : Recipe {
     static CellsRecipe fibroblasts() {
         CellsRecipe recipe = with_cytoplasm({blue(7000), green("actin", 6000)});
         recipe.image.voxel_um = {1, 0.55, 0.55};
+        recipe.haze.lateral_um = 8.9;
         recipe.nuclei = {.diameter_um = 15,
                          .size_spread = 0.16,
                          .elongation = 1.4,
@@ -155,6 +157,7 @@ struct CellsRecipe : Recipe {
     static CellsRecipe confluent() {
         CellsRecipe recipe = with_cytoplasm({blue(7000), green("membrane", 2200)});
         recipe.image.voxel_um = {1, 0.4, 0.4};
+        recipe.haze.lateral_um = 7;
         recipe.nuclei = {.diameter_um = 12, .elongation = 1.3, .lobed = 0.08, .chromatin_um = 1.3};
         recipe.cytoplasm = {.drawn = true,
                             .diameter_um = 25,
@@ -212,14 +215,14 @@ private:
         recipe.channels = std::move(stains);
         recipe.objective.na = 0.6;
         recipe.psfs[0].sigma_um = {0, 0.3, 0.3};
-        recipe.haze = {.share = 0.2, .lateral_um = 5};
+        recipe.haze.share = 0.2;
         return recipe;
     }
     void use_oil_lens(double pixel_um) {
         image.voxel_um = {1, pixel_um, pixel_um};
         objective = {.na = 1.3, .immersion_index = 1.518};
         psfs[0].sigma_um = {0, 0.12, 0.12};
-        haze = {.share = 0.3, .lateral_um = 1.8};
+        haze = {.share = 0.3, .lateral_um = 1.75};
         background.mottle_um = 25;
         background.debris_um = 0.4;
         background.debris_per_mm2 = 500;

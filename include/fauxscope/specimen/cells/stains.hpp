@@ -15,7 +15,7 @@ struct Compartment {
     double radius = 0;
     Vec2 radii{};  ///< Half of its extent across and along `axis`.
 
-    Compartment(Contour points, const Vec2& middle, const Vec2& direction)
+    FAUXSCOPE_LAZY Compartment(Contour points, const Vec2& middle, const Vec2& direction)
         : outline(std::move(points)), centre(middle), axis(direction) {
         radius = diameter_for(area_of(outline)) / 2;
         const Bounds box = bounds_of(moved(outline, {-axis.y, axis.x}));
@@ -106,7 +106,7 @@ public:
           size_(size),
           stream_(stream) {}
 
-    Coat cytoplasm() const {
+    FAUXSCOPE_LAZY Coat cytoplasm() const {
         Rng rng(stream_.named("cytoplasm"));
         Coat coat = base(rng, stream_.named("cytoplasm grain"));
         coat.hollow = params_.chloroplasts > 0 ? -0.3 : 0.45 * (1 - roundedness());
@@ -120,7 +120,7 @@ public:
         return coat;
     }
 
-    Coat actin() const {
+    FAUXSCOPE_LAZY Coat actin() const {
         Rng rng(stream_.named("actin"));
         Coat coat = base(rng, stream_.named("actin grain"));
         line_with_cortex(coat, 0.2);
@@ -141,7 +141,7 @@ public:
         return coat;
     }
 
-    Coat membrane() const {
+    FAUXSCOPE_LAZY Coat membrane() const {
         Rng rng(stream_.named("membrane"));
         Coat coat = base(rng, stream_.named("membrane grain"));
         line_with_cortex(coat, 0.1);
@@ -154,7 +154,7 @@ public:
         return coat;
     }
 
-    Coat chlorophyll() const {
+    FAUXSCOPE_LAZY Coat chlorophyll() const {
         Rng rng(stream_.named("chlorophyll"));
         Coat coat = base(rng, stream_.named("chlorophyll grain"));
         coat.fill = 0.12;
@@ -192,7 +192,7 @@ private:
     }
 
     /// They crowd round the nucleus.
-    void add_vesicles(Coat& coat, Rng& rng, double height) const {
+    FAUXSCOPE_LAZY void add_vesicles(Coat& coat, Rng& rng, double height) const {
         for (Index i = rng.poisson(params_.vesicles * size_ * size_); i > 0; --i) {
             const Vec2 at = body_.point(rng, 0.3, rng.uniform(0.5, 1));
             const double radius = std::sqrt(body_.radius) * rng.uniform(0.15, 0.38);
@@ -201,7 +201,7 @@ private:
     }
 
     /// Folds of membrane that run along the edge.
-    void add_ruffles(Coat& coat, Rng& rng) const {
+    FAUXSCOPE_LAZY void add_ruffles(Coat& coat, Rng& rng) const {
         const Index points = std::ssize(body_.outline);
         for (Index i = rng.poisson(16 * params_.ruffles * params_.ruffles); i > 0; --i) {
             const Index first = rng.below(points);
@@ -218,7 +218,7 @@ private:
     }
 
     /// The thick bundles that line an edge where it sags, each as strong as it is stretched.
-    void add_arcs(Coat& coat, Rng& rng) const {
+    FAUXSCOPE_LAZY void add_arcs(Coat& coat, Rng& rng) const {
         const Contour& outline = body_.outline;
         const Index points = std::ssize(outline);
         const std::vector<double> tension = ring_noise(rng, unit_circle(points), 2, 6);
@@ -235,7 +235,7 @@ private:
     }
 
     /// Bundles of nearly parallel fibres that span the cell between its far points.
-    void add_stress_fibres(Coat& coat, Rng& rng) const {
+    FAUXSCOPE_LAZY void add_stress_fibres(Coat& coat, Rng& rng) const {
         const Contour& outline = body_.outline;
         const Index points = std::ssize(outline);
         const auto far_point = [&](Index first, Index span) {
@@ -266,7 +266,7 @@ private:
 
     /// They lie under the membrane of a ball, so they crowd and turn edge-on towards its outline.
     /// Those on the far side are out of focus.
-    std::vector<Stroke> chloroplasts() const {
+    FAUXSCOPE_LAZY std::vector<Stroke> chloroplasts() const {
         Rng rng(stream_.named("chloroplasts"));
         std::vector<Stroke> plastids;
         std::vector<Vec3> taken;

@@ -54,7 +54,7 @@ inline float darkest_level(const SmoothField& means) {
 }
 
 /// `image` less the background's level.
-inline Volume<float> above_background(const CellSurvey& survey) {
+FAUXSCOPE_LAZY Volume<float> above_background(const CellSurvey& survey) {
     const SmoothField& level = survey.background.level;
     Volume<float> above = resample(level.values, level.lattice, {}, survey.image.shape());
     map_voxels(above.view(), [](auto b, auto v) { return v - b; }, above.view(), survey.image);

@@ -43,7 +43,8 @@ TEST_CASE("the layers of a colon sample nest") {
             const bool wall = tissue == epithelium || tissue == tumour;
             wrong += tissue < stroma || tissue > vessel ||
                      (nucleus != 0 && nucleus != at(colon::cells_layer)) ||
-                     (gland != 0 && tissue == stroma) || (gland == 0 && (wall || tissue == lumen));
+                     (gland != 0 && (tissue == stroma || tissue == vessel)) ||
+                     (gland == 0 && (wall || tissue == lumen));
             walls += wall;
             in_cells += wall && at(colon::cells_layer) != 0;
             nuclear += nucleus != 0;

@@ -47,7 +47,7 @@ private:
         const std::vector<Index> structures = section_.structure_index.meeting(slide.bounds());
         paint_stroma(section_, structures, slide);
         for (const Index i : structures) paint_cleft(section_.structures[i], slide);
-        const std::vector<Index> cells = section_.cell_index.meeting(widened(slide.bounds(), 2));
+        const std::vector<Index> cells = section_.cell_index.meeting(widened(slide.bounds(), 1.5));
         const auto each_cell = [&](auto brush, const auto& wanted) {
             // Of two nuclei, the earlier has the label, so it is painted on top.
             for (auto i = cells.rbegin(); i != cells.rend(); ++i)
@@ -98,10 +98,9 @@ private:
             patch, slide.bounds(), [&](const Places& at, Index row, Index column, Index count) {
                 const Dab dab = slide.dab(row, column, count);
                 const Matter matter = dab.get();
-                const Floats depth =
-                    (1.0f + streaks(key, at.y, at.x, 170, 170) * 0.04f) * thickness;
+
                 const Floats fine =
-                    streaks(key + 1, at.y, at.x, 0.9f, 0.9f) * (texture * slide.visible(0.9f));
+                    streaks(key, at.y, at.x, 0.9f, 0.9f) * (texture * slide.visible(0.9f));
                 const Floats coarse = dab.speckle() * texture;
                 const Floats blue = positive(1.0f + fine * 0.16f + coarse * 0.15f);
                 const Floats pink = positive(1.0f + fine * 0.08f + coarse * 0.07f);
@@ -116,7 +115,7 @@ private:
                                                  matter.blood};
                 for (std::size_t dye = 0; dye < values.size(); ++dye) {
                     float* to = &dyes[dye](0, row, column);
-                    simd::store(to, simd::load(to, count) + values[dye] * depth, count);
+                    simd::store(to, simd::load(to, count) + values[dye] * thickness, count);
                 }
             });
     }
@@ -154,13 +153,14 @@ public:
         const Cell& cell = section_.cells[cell_];
         depth_um.fill(0);
         if (layer == cells_layer) cytoplasm(cell, patch, depth_um);
-        update(patch, cell.nucleus_bounds(), depth_um, [&](const Places& at, const Floats& old) {
-            const Places local = cell.nucleus.local(at);
-            Floats depth = cell.nucleus.depth(local, cell.outline);
-            if (simd::any(simd::abs(depth) <= 2 * cell.wrinkles_um))
-                depth = cell.nucleus_depth(depth, cell.lumps(local));
-            return simd::select(depth > 0.0f, all(1e4f), old);
-        });
+        update(patch, cell.stencil(cell.nucleus, 2 * cell.wrinkles_um), depth_um,
+               [&](const Places& at, const Floats& old) {
+                   const Places local = cell.nucleus.local(at);
+                   Floats depth = cell.nucleus.depth(local, cell.outline);
+                   if (simd::any(simd::abs(depth) <= 2 * cell.wrinkles_um))
+                       depth = cell.nucleus_depth(depth, cell.lumps(local));
+                   return simd::select(depth > 0.0f, all(1e4f), old);
+               });
     }
 
 private:
@@ -168,9 +168,9 @@ private:
 
     void cytoplasm(const Cell& cell, const Patch& patch, View<float> depth_um) const {
         if (cell.territory < 0) {
-            update(patch, {cell.body_frame(), wobble_um}, depth_um,
+            update(patch, cell.stencil(cell.body, 0), depth_um,
                    [&](const Places& at, const Floats&) {
-                       return cell.body.depth(cell.body.local(bent(at)), cell.outline);
+                       return cell.body.depth(cell.body.local(at), cell.outline);
                    });
             if (cell.structure < 0) keep_to_stroma(patch, depth_um);
         } else {

@@ -112,6 +112,7 @@ std::vector<Object> objects_of(const std::shared_ptr<Specimen<Lazy>>& specimen) 
     const std::vector<double> no_values{-1, 0, 0};
     const Index kinds = std::ssize(names_of(Kind{}));
     std::vector<Object> objects{{.body = shared(specimen->stained), .layers = 0}};
+    objects.reserve(8 + section.structures.size() + section.cells.size());
     const auto add = [&](const Body& body, Index class_index, unsigned layers, Label parent,
                          std::vector<double> values) {
         objects.push_back({static_cast<Label>(objects.size()), class_index, parent, shared(body),

@@ -22,12 +22,20 @@ public:
     Stencil(const Territory& territory, float margin_um)
         : bounds_(widened(territory.bounds(), margin_um)) {
         const Territory::Sides sides = territory.sides();
-        for (int i = 0; i < sides.count; ++i) {
-            const Point& normal = sides.normals[i];
-            if (std::abs(normal.x) < 0.05f) continue;
-            slants_[count_++] = {-normal.y / normal.x, sides.origin.y,
-                                 sides.origin.x - (sides.offsets[i] + margin_um) / normal.x,
-                                 normal.x > 0};
+        for (int i = 0; i < sides.count; ++i)
+            add_side(sides.origin, sides.normals[i], sides.offsets[i] + margin_um);
+    }
+
+    /// An octagon round `oval`, once that is scaled and then widened by `margin_um`.
+    Stencil(const Oval& oval, float scale, float margin_um)
+        : bounds_(widened(oval.bounds(scale), margin_um)) {
+        const Point side = oval.axis.across(),
+                    first = (side + oval.axis * (oval.b / oval.a)).unit(),
+                    second = (side - oval.axis * (oval.b / oval.a)).unit();
+        for (const Point& normal : {first, second}) {
+            const float reach = oval.reach(normal) * scale + margin_um;
+            add_side(oval.centre, normal, reach);
+            add_side(oval.centre, normal * -1, reach);
         }
     }
 
@@ -49,6 +57,13 @@ private:
         float slope, y, x;
         bool left;
     };
+
+    /// Keeps what is at most `offset` behind `origin` along `normal`.
+    void add_side(const Point& origin, const Point& normal, float offset) {
+        if (std::abs(normal.x) < 0.05f) return;
+        slants_[count_++] = {-normal.y / normal.x, origin.y, origin.x - offset / normal.x,
+                             normal.x > 0};
+    }
 
     Bounds bounds_;
     std::array<Slant, Territory::most_corners> slants_{};

@@ -77,9 +77,10 @@ FAUXSCOPE_LAZY void paint_free_cell(const Section& section, const Cell& cell, Sl
     const float tone = 0.75f + 0.5f * dice(cell.key, 0);
     const float halo = look.halo * dice(cell.key, 1) *
                        std::min(1.0f, 2.2f * static_cast<float>(section.recipe.stroma.oedema));
-    slide.paint_within({cell.body_frame(), 1 + wobble_um}, [&](const Places& at, const Dab& dab) {
-        const Places local = cell.body.local(wobbled(at, dab.mottle()));
-        const Floats depth = cell.body.depth(local, cell.outline);
+    slide.paint_within(cell.stencil(cell.body, 1.1f + slide.resolved(0.4f)), [&](const Places& at,
+                                                                                 const Dab& dab) {
+        const Places local = cell.body.local(at);
+        const Floats depth = cell.body.depth(local, cell.outline) + dab.mottle().first * 0.2f;
         const simd::Mask near = depth > -1.8f;
         if (!simd::any(near)) return;
         const Floats coarse = dab.mottle().second, fine = dab.speckle() + dab.mottle().first * 0.6f;
@@ -101,10 +102,15 @@ FAUXSCOPE_LAZY void paint_free_cell(const Section& section, const Cell& cell, Sl
 /// The haematoxylin and eosin within one nucleus.
 class NucleusStain {
 public:
-    NucleusStain(const Cell& cell, const Phenotype& type, const Slide& slide)
-        : cell_(cell), type_(type), slide_(slide) {
+    NucleusStain(const Section& section, const Cell& cell, const Slide& slide)
+        : cell_(cell), type_(section.phenotypes[cell.phenotype]), slide_(slide) {
+        const Phenotype& type = type_;
         const float normal = (dice(cell.key, 3) + dice(cell.key, 4) + dice(cell.key, 5) - 1.5f) * 2;
-        level_ = static_cast<float>(math::exp(type.level_sd * (normal - type.level_sd / 2)));
+        // Neighbours were fixed alike, so they are alike in darkness. Learned ones have their own.
+        const float regional =
+            type.swatch ? 0 : 0.13f * grain(section.key + 4, cell.nucleus.centre, 70);
+        level_ =
+            static_cast<float>(math::exp(type.level_sd * (normal - type.level_sd / 2) + regional));
         sharpness_ = cell.grazed ? 0.7f : 0.55f + 0.65f * dice(cell.key, 6);
         count_ = cell.grazed ? 0
                              : std::min(3, static_cast<int>(type.chromatin.nucleoli +
@@ -181,34 +187,36 @@ private:
 };
 
 FAUXSCOPE_LAZY void paint_nucleus(const Section& section, const Cell& cell, Slide& slide) {
-    const NucleusStain stain(cell, section.phenotypes[cell.phenotype], slide);
+    const NucleusStain stain(section, cell, slide);
     const float opacity = cell.grazed ? 0.25f + 0.4f * dice(cell.key, 30) : 1;
     const float halo =
         cell.grazed
             ? 0
             : (is_epithelial(cell.kind) ? 0.6f * dice(cell.key, 32) : 0.85f) * dice(cell.key, 31);
     const float marker = section.recipe.marker.site == AntigenSite::nucleus ? cell.marker : 0;
-    slide.paint(cell.nucleus_bounds(), [&](const Places& at, const Dab& dab) {
-        const Places local = cell.nucleus.local(at);
-        const Floats smooth = cell.nucleus.depth(local, cell.outline);
-        const simd::Mask near = smooth > -1.3f - slide.resolved(0);
-        if (!simd::any(near)) return;
-        const Floats lumps = cell.lumps(local), depth = cell.nucleus_depth(smooth, lumps);
-        const Floats cover = stain.cover(depth, dab);
-        // The cytoplasm shrinks from some nuclei.
-        dab.lay(
-            simd::select(
-                near, bump(depth + 0.55f, 0.7f) * smooth_edge(-dab.mottle().second - 0.2f) * halo,
-                Floats{}),
-            {});
-        const Pair own = stain(at, local, depth, lumps);
-        // A nucleus does not fill the section's depth, so one beneath it shows through.
-        const Floats beneath = dab.get().chromatin * (cell.grazed ? 0.55f : 0.2f);
-        dab.lay(simd::select(near, cover * opacity, Floats{}),
-                {.chromatin = own.first + beneath,
-                 .protein = own.second,
-                 .marker = (0.3f + own.first * 0.5f) * marker});
-    });
+    slide.paint_within(
+        cell.stencil(cell.nucleus, cell.wrinkles_um + slide.resolved(cell.grazed ? 0.6f : 0.9f)),
+        [&](const Places& at, const Dab& dab) {
+            const Places local = cell.nucleus.local(at);
+            const Floats smooth = cell.nucleus.depth(local, cell.outline);
+            const simd::Mask near = smooth > -1.3f - slide.resolved(0);
+            if (!simd::any(near)) return;
+            const Floats lumps = cell.lumps(local), depth = cell.nucleus_depth(smooth, lumps);
+            const Floats cover = stain.cover(depth, dab);
+            // The cytoplasm shrinks from some nuclei.
+            dab.lay(simd::select(
+                        near,
+                        bump(depth + 0.55f, 0.7f) * smooth_edge(-dab.mottle().second - 0.2f) * halo,
+                        Floats{}),
+                    {});
+            const Pair own = stain(at, local, depth, lumps);
+            // A nucleus does not fill the section's depth, so one beneath it shows through.
+            const Floats beneath = dab.get().chromatin * (cell.grazed ? 0.55f : 0.2f);
+            dab.lay(simd::select(near, cover * opacity, Floats{}),
+                    {.chromatin = own.first + beneath,
+                     .protein = own.second,
+                     .marker = (0.3f + own.first * 0.5f) * marker});
+        });
 }
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA::colon

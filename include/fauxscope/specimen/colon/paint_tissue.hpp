@@ -21,9 +21,13 @@ FAUXSCOPE_INLINE Matter fibrous_matrix(const Section& section, const Slide& slid
     const Floats bundles = along.fibres(key + 3, 3.8f, 15), bands = along.fibres(key + 4, 12, 42);
     const Floats across = simd::clamp(0.75f - dense * 0.45f + grain(key, at, 60) * 0.25f, 0.1f, 1);
     const auto oedema = static_cast<float>(section.recipe.stroma.oedema);
-    const Floats crumbs = (pores * 0.55f + lumps * 0.75f + speckle * 0.2f) * across;
-    const Floats solid = bundles * (0.8f - across * 0.45f) + bands * 0.4f + fine * 0.22f + crumbs +
-                         dense * 1.2f + (1.15f - 2.1f * oedema);
+    const Floats crumbs = (pores * 0.5f + lumps * 0.7f + speckle * 0.15f) * across;
+    // The rarest bands are wide tears at one extreme, and leaked blood at the other.
+    const Floats torn = positive(-bands - 1.1f) * 2.5f,
+                 bled =
+                     smooth_edge(bands * 1.2f - across * 1.5f + lumps * 0.5f + pores * 0.3f - 1.7f);
+    const Floats solid = -torn + bundles * (0.8f - across * 0.45f) + bands * 0.5f + fine * 0.2f +
+                         crumbs + dense * 1.2f + (1.15f - 2.1f * oedema);
     if (const Swatch& swatch = section.stroma_swatch) {
         // A learned texture has the narrow clefts, but not the wide ones.
         const Floats whole = smooth_edge(solid * 1.3f + 0.9f) * 0.9f + 0.1f;
@@ -47,7 +51,9 @@ FAUXSCOPE_INLINE Matter fibrous_matrix(const Section& section, const Slide& slid
     return {.acid = held * positive(0.17f - dense * 0.09f - bands * 0.03f + fine * 0.035f +
                                     edge * 0.06f + processes * 0.3f) +
                     strands * 0.1f + 0.008f,
-            .protein = (held * fibre + strands * 0.45f) * (0.47f + dense * 0.5f) + 0.03f};
+            .protein = (held * fibre + strands * 0.45f) * (0.47f + dense * 0.5f) +
+                       held * bled * 0.6f + 0.03f,
+            .blood = held * bled * 0.2f};
 }
 
 FAUXSCOPE_LAZY void paint_stroma(const Section& section, const std::vector<Index>& structures,
@@ -148,7 +154,7 @@ FAUXSCOPE_INLINE Matter wall_matter(const Section& section, const Structure& gla
     Floats mottle = (lumps * 0.6f - fine) * (0.12f - apical * 0.06f);
     if (const Swatch& swatch = section.cytoplasm_swatch)
         mottle = simd::clamp((swatch(0, at, slide.step_um()) - swatch.mean(0)) * 1.8f, -0.5f, 1);
-    return {.acid = (0.48f - apical * 0.26f + border * 0.04f) * (tone + mottle + drift * 0.12f),
+    return {.acid = (0.44f - apical * 0.23f + border * 0.04f) * (tone + mottle + drift * 0.12f),
             .keratin = (0.66f + apical * 0.04f + border * 0.25f) * (tone + mottle * 0.6f),
             .protein = slide.line(depths.first - 0.3f, 0.7f) * 0.2f};
 }
@@ -217,13 +223,16 @@ FAUXSCOPE_LAZY void paint_red_cells(const Structure& vessel, Slide& slide) {
         const float tone =
             0.8f +
             0.4f * dice(vessel.key, static_cast<std::uint32_t>(&cell - vessel.red_cells.data()));
-        slide.paint(cell.bounds(), [&](const Places& at, const Dab& dab) {
+        slide.paint(widened(cell.bounds(), 1), [&](const Places& at, const Dab& dab) {
             const Floats depth = cell.depth(cell.local(at), {});
             const Floats thick = (1.0f - smooth_edge(depth * 1.6f - 2.4f) * 0.35f) * tone;
-            dab.lay(slide.cover(depth + dab.mottle().first * 0.2f, 0.45f) * 0.85f,
-                    {.acid = slide.line(depth - 0.15f, 0.5f) * 0.25f + 0.03f,
-                     .protein = thick * 1.6f,
-                     .blood = thick * 0.6f});
+            dab.lay(
+                slide.cover(depth + dab.mottle().first * 0.3f + dab.mottle().second * 0.3f - 0.1f,
+                            0.45f) *
+                    0.85f,
+                {.acid = slide.line(depth - 0.15f, 0.5f) * 0.25f + 0.03f,
+                 .protein = thick * 1.6f,
+                 .blood = thick * 0.6f});
         });
     }
 }

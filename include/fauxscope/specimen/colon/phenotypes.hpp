@@ -86,7 +86,7 @@ FAUXSCOPE_LAZY std::vector<Phenotype> procedural_phenotypes(const ColonRecipe& r
                          double ratio, const Chromatin& chromatin) {
         all.push_back({std::ssize(all), lineage, frequency, length_um, length_um * spread,
                        std::min(ratio, 0.9), lineage == Lineage::inflammatory ? 0.09 : 0.18 * ratio,
-                       0.16f, chromatin});
+                       0.13f, chromatin});
     };
     using enum Lineage;
     const double length = cells.nucleus_length_um, ratio = cells.nucleus_width_um / length;

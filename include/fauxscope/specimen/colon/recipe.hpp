@@ -36,8 +36,8 @@ struct ColonRecipe : Recipe {
                                     .stratification = 0.58,
                                     .disorder_deg = 7,
                                     .mucin = 0.15,
-                                    .nucleus_length_um = 10.5,
-                                    .nucleus_width_um = 4.4,
+                                    .nucleus_length_um = 9.8,
+                                    .nucleus_width_um = 4.1,
                                     .nucleus_spread = 0.2,
                                     .irregularity = 0.09,
                                     .infiltration = 0.005},
@@ -57,8 +57,8 @@ struct ColonRecipe : Recipe {
                                         .stratification = 0.72,
                                         .disorder_deg = 14,
                                         .mucin = 0.04,
-                                        .nucleus_length_um = 10,
-                                        .nucleus_width_um = 5.2,
+                                        .nucleus_length_um = 9.3,
+                                        .nucleus_width_um = 4.8,
                                         .nucleus_spread = 0.24,
                                         .irregularity = 0.11,
                                         .infiltration = 0.02},
@@ -78,8 +78,8 @@ struct ColonRecipe : Recipe {
                                     .stratification = 0.85,
                                     .disorder_deg = 32,
                                     .mucin = 0.01,
-                                    .nucleus_length_um = 9.5,
-                                    .nucleus_width_um = 6,
+                                    .nucleus_length_um = 9,
+                                    .nucleus_width_um = 5.7,
                                     .nucleus_spread = 0.28,
                                     .irregularity = 0.14,
                                     .infiltration = 0.07},
@@ -90,21 +90,22 @@ struct ColonRecipe : Recipe {
         microscope.modality = Modality::brightfield;
         psfs = {{.sigma_um = {0, 0.3, 0.3}}};
         sampling.oversampling = 1;
-        brightfield = {.red_per_s = 154500,
-                       .green_per_s = 152000,
-                       .blue_per_s = 154000,
+        brightfield = {.red_per_s = 157000,
+                       .green_per_s = 153500,
+                       .blue_per_s = 156500,
                        .stains = {{"haematoxylin", 0.54, 0.79, 0.27, 0.5},
-                                  {"eosin", 0.1, 0.95, 0.27, 0.27},
+                                  {"eosin", 0.1, 0.95, 0.27, 0.24},
                                   {"haemoglobin", 0.05, 0.6, 0.8, 0.25}}};
         channels = {{"dna", 0.405, 0.461, 4000, 40},
                     {"keratin", 0.488, 0.52, 3000, 40},
                     {"matrix", 0.555, 0.58, 2000, 40}};
         camera = {.read_noise_e = 20, .gain = 0.02, .offset = 0, .bit_depth = 8};
-        ranges = {{"brightfield.stains.0.red", {0.45, 0.66}},
-                  {"brightfield.stains.0.strength", {0.34, 0.66}},
+        ranges = {{"brightfield.stains.0.red", {0.42, 0.64}},
+                  {"brightfield.stains.0.blue", {0.16, 0.3}},
+                  {"brightfield.stains.0.strength", {0.36, 0.66}},
                   {"brightfield.stains.1.red", {0.05, 0.18}},
-                  {"brightfield.stains.1.blue", {0.2, 0.34}},
-                  {"brightfield.stains.1.strength", {0.12, 0.4}},
+                  {"brightfield.stains.1.blue", {0.13, 0.32}},
+                  {"brightfield.stains.1.strength", {0.12, 0.36}},
                   {"section.thickness_um", {3.3, 4.7}},
                   {"psfs.0.sigma_um.y", {0.22, 0.38}},
                   {"psfs.0.sigma_um.x", {0.22, 0.38}},
@@ -114,8 +115,12 @@ struct ColonRecipe : Recipe {
                   {"section.basophilia", {0.75, 1.3}},
                   {"cells.stromal_cellularity", {2.8, 4.8}},
                   {"cells.vesicular", {0.2, 0.95}},
+                  {"healthy.glands.cover", {0.45, 0.68}},
+                  {"well.epithelium.height_um", {25, 40}},
+                  {"moderate.epithelium.height_um", {24, 44}},
+                  {"moderate.glands.winding", {0.35, 0.85}},
                   {"stroma.oedema", {0.25, 0.75}},
-                  {"stroma.retraction_um", {0, 2.5}}};
+                  {"stroma.retraction_um", {0.3, 3}}};
     }
 
     GradeParams& of_grade(Index grade) { return this->*grades().at(grade); }
@@ -131,13 +136,14 @@ struct ColonRecipe : Recipe {
     static ColonRecipe ihc() {
         ColonRecipe recipe = graded<2>();
         recipe.marker.site = AntigenSite::nucleus;
-        recipe.brightfield.stains = {{"haematoxylin", 0.7, 0.62, 0.33, 0.4},
-                                     {"dab", 0.36, 0.57, 0.74, 0.9}};
+        recipe.brightfield.stains = {{"haematoxylin", 0.68, 0.65, 0.33, 0.33},
+                                     {"dab", 0.3, 0.56, 0.77, 0.7}};
+        recipe.ranges.erase("brightfield.stains.0.blue");
         recipe.ranges.erase("brightfield.stains.1.red");
-        recipe.ranges["brightfield.stains.0.red"] = {0.64, 0.76};
-        recipe.ranges["brightfield.stains.0.strength"] = {0.3, 0.5};
+        recipe.ranges["brightfield.stains.0.red"] = {0.62, 0.72};
+        recipe.ranges["brightfield.stains.0.strength"] = {0.25, 0.42};
         recipe.ranges["brightfield.stains.1.blue"] = {0.68, 0.8};
-        recipe.ranges["brightfield.stains.1.strength"] = {0.7, 1.2};
+        recipe.ranges["brightfield.stains.1.strength"] = {0.55, 0.9};
         return recipe;
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include <fauxscope/specimen/colon/layout.hpp>
@@ -65,12 +66,11 @@ struct Cell {
     bool grazed = false;    ///< Only a faint cap of its nucleus is in the section.
 
     Bounds nucleus_bounds() const {
-        return widened(nucleus.bounds(outline.greatest_radius()), 0.5);
+        return widened(nucleus.bounds(outline.greatest_radius()), 2 * wrinkles_um);
     }
-    /// The rectangle round its cytoplasm, if that is a free shape.
-    Territory body_frame() const {
-        const float scale = outline.greatest_radius();
-        return Territory({body.centre, body.axis, body.a * scale, body.b * scale});
+    /// Holds its nucleus or its free body, and a margin.
+    Stencil stencil(const Oval& part, float margin_um) const {
+        return {part, outline.greatest_radius(), margin_um};
     }
     /// The depth inside its nucleus, given the nucleus's `lumps` at the same places.
     FAUXSCOPE_INLINE Floats nucleus_depth(const Floats& smooth_um, const Floats& lumps) const {
@@ -100,8 +100,9 @@ struct Section {
     /// The direction of fibres, as the cosine and sine of twice its angle.
     PairGrid flow{};
     std::vector<Phenotype> phenotypes{};
-    std::vector<Cell> cells{};
-    std::vector<Territory> territories{};
+    // Deques, which grow without a copy of millions.
+    std::deque<Cell> cells{};
+    std::deque<Territory> territories{};
     BoundsIndex cell_index{};
     std::vector<Swatch> lumen_swatches{};
     Swatch stroma_swatch{}, cytoplasm_swatch{};

@@ -129,7 +129,7 @@ public:
     float visible(float size_um) const { return std::min(1.0f, 0.6f * size_um / step_um_); }
 
 private:
-    double margin_um() const { return 0.6 + 0.75 * step_um_; }
+    double margin_um() const { return 0.5 + 0.75 * step_um_; }
 
     Patch patch_;
     float step_um_;

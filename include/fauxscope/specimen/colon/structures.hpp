@@ -46,7 +46,7 @@ public:
             for (const Lobe& lobe : plans_[other].lobes)
                 if (other != gland && widened(lobe.bounds(), 5.2 * bend_um_ + 8).meets(made.bounds))
                     rivals.push_back(&lobe);
-        made.depths = PairGrid(made.reach, 2.5f);
+        made.depths = PairGrid(made.reach, 3);
         made.depths.fill([&](const Places& at) {
             const Places bent = bend(at);
             const Floats own = depth(plan, bent);
@@ -121,7 +121,10 @@ private:
         const Floats ridge = simd::abs(grain(gland.key + 7, at, 4.2f * height)) * (1.3f * height);
         const Floats broken = grain(gland.key + 8, at, 5 * height) * (0.3f * height);
         if (winding > 0)
-            open = soft_min(open, ridge + broken + height * (0.12f / winding - 0.75f), 12);
+            open = soft_min(open,
+                            ridge + broken + height * (0.12f / winding - 0.75f) +
+                                1.5f * std::max(0.0f, 1.9f * height - gland.oval.b),
+                            12);
         if (params_.cribriform > 0) {
             const float rarity = (gland.form == Form::sheet ? 2.6f : 2.5f) -
                                  1.6f * static_cast<float>(params_.cribriform);
@@ -193,7 +196,7 @@ FAUXSCOPE_LAZY void add_goblets(const Section& section, Structure& gland, Rng& r
             (continuous && (lumen > 0 || -lumen > 0.6f * gland.height_um)))
             continue;
         // A vacuole whose middle is outside the section looks both smaller and fainter.
-        const float centred = draw(rng, 0, 1), stretch = draw(rng, 1.0, 1.35);
+        const float centred = continuous ? draw(rng, 0, 1) : 1, stretch = draw(rng, 1.0, 1.35);
         const float size = radius * (0.55f + 0.4f * centred + draw(rng, 0, 0.3));
         const Oval oval{seed, gland.depths.slope(seed, {1, 1}).unit(), size * stretch, size * 0.9f};
         gland.vacuoles.push_back({oval, Territory({seed, oval.axis, oval.a + 2, oval.b + 2}),
@@ -243,14 +246,17 @@ FAUXSCOPE_LAZY PairGrid fibre_flow(const Section& section, Rng& rng) {
     return flow;
 }
 
-FAUXSCOPE_LAZY Structure make_vessel(const Oval& oval, Rng& rng) {
+FAUXSCOPE_LAZY Structure make_vessel(const Section& section, const Oval& oval, Rng& rng) {
     const Lobe lobe{oval, Outline::random(rng, 0.18)};
     Structure vessel{Form::vessel, oval, widened(lobe.bounds(), 2), widened(lobe.bounds(), 4)};
     vessel.key = rng.bits();
     vessel.height_um = 0.6f + 0.14f * oval.b;
     vessel.depths = PairGrid(vessel.reach, 1.25f);
+    const std::vector<Index> others = section.structure_index.meeting(vessel.bounds);
     vessel.depths.fill([&](const Places& at) {
-        const Floats depth = oval.depth(oval.local(at), lobe.outline);
+        Floats depth = oval.depth(oval.local(at), lobe.outline);
+        for (const Index i : others)
+            depth = simd::min(depth, -section.structures[i].depths.along_row(at).first - 2.0f);
         return Pair{depth, depth - vessel.height_um};
     });
     const auto attempts = static_cast<Index>(area_of(vessel.bounds) * draw(rng, 0.02, 0.7));
@@ -279,7 +285,7 @@ FAUXSCOPE_LAZY void add_vessels(Section& section, Rng& rng) {
             for (int i = 0; fits && i < 12; ++i)
                 fits = section.in_stroma(oval.point(Point::towards(i * std::numbers::pi / 6)), 1);
             if (!fits) continue;
-            section.structures.push_back(make_vessel(oval, rng));
+            section.structures.push_back(make_vessel(section, oval, rng));
             section.structure_index.add(section.structures.back().reach);
             break;
         }

@@ -28,7 +28,7 @@ struct ScoreSide {
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 inline std::string unmarked_stem(std::string_view path) {
-    const std::string stem = stem_of_labelled(path);
+    std::string stem = stem_of_labelled(path);
     if (!stem.empty()) return stem;
     return stem_without(path, {"predictions", "prediction", "pred", "results", "result", "spots",
                                "tracks", "points", "detections"});

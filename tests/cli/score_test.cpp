@@ -97,6 +97,8 @@ TEST_CASE("a table that counts from 1, is in µm or is transposed is never misre
     CHECK(desk.score(both + " --result-as um")["rmse"] == 0);
     table("found.csv", "y,x,frame", 1, 0);
     check_mentions(desk.succeed("score " + both).err, {"swapped"});
+    desk.text("found.csv", "index,axis-0,axis-1,axis-2\n0,1.0,30.0,60.0\n");
+    CHECK(desk.score(both)["hits"] == 1);
     table("found.csv", "x,y,when", 1, 0);
     desk.refuse("score " + both, {"no column 'frame'"});
     desk.refuse("score --radius -1 " + both, {"--radius is '-1'"});

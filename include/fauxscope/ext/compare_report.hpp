@@ -150,8 +150,13 @@ inline std::string side_by_side(const CompareReport& report) {
             size[axis] =
                 std::min({size[axis], real.image.shape()[axis], synthetic.image.shape()[axis]});
         const Contrast contrast = robust_contrast(real.image.values());
+        const Contrast own = robust_contrast(synthetic.image.values());
+        const bool alike = own.high < 3 * contrast.high && contrast.high < 3 * own.high;
         html += sample_picture(real, size, contrast, "Real") +
-                sample_picture(synthetic, size, contrast, "Synthetic");
+                sample_picture(
+                    synthetic, size, alike ? contrast : own,
+                    alike ? "Synthetic"
+                          : "Synthetic, with its own contrast: the intensities are far apart");
     }
     return html;
 }

@@ -22,6 +22,7 @@ using ReportRows = std::vector<std::vector<std::string>>;
 inline std::string measure_text(double value, int decimals = 3) {
     if (!std::isfinite(value)) return "-";
     if (std::abs(value) >= 1000) return rounded(value);
+    if (std::abs(value) < 5e-4) value = 0;
     std::array<char, 32> text{};
     char* const first = text.data();
     return {
@@ -118,7 +119,7 @@ inline constexpr std::string_view report_style = R"(
 body{margin:0;background:#f4f6f8;color:#1c242c;font:15px/1.5 system-ui,sans-serif}
 main{max-width:1180px;margin:auto;padding:28px 20px 48px}
 h1{margin:0 0 6px;font-size:28px}h2{margin:36px 0 4px;font-size:19px}
-p,dt,footer,figcaption,.figure{color:#56606b}p{margin:0;max-width:85ch}footer{margin-top:36px}
+p,dt,footer,figcaption,.figure{color:#56606b}p{margin:8px 0 0;max-width:100ch}footer{margin-top:36px}
 dl{display:grid;grid-template-columns:auto 1fr;gap:0 14px;margin:0 0 8px}dd{margin:0}
 dd,figcaption,.note{overflow-wrap:anywhere}
 .grid{display:grid;gap:14px;margin-top:12px;align-items:start}.stack{grid-template-columns:100%}
@@ -128,7 +129,7 @@ dd,figcaption,.note{overflow-wrap:anywhere}
 .card{margin:0;background:#fff;border:1px solid #e0e4e9;border-radius:10px;overflow:hidden}
 .scroll{overflow:auto;max-height:960px;width:fit-content;min-width:min(720px,100%);max-width:100%}
 svg{display:block;width:100%}
-figure svg{background:#10141a;max-height:560px}image{image-rendering:pixelated}
+figure svg{background:#10141a;max-height:640px}image{image-rendering:pixelated}
 figcaption{padding:8px 12px;font-size:13px}figcaption b,.figure b{display:block;color:#1c242c}
 .figure{padding:12px 16px}.figure b{font-size:28px;line-height:1.2}
 .note{margin-top:8px;padding:8px 12px;border-left:4px solid #e69f00;background:#fff7e5;white-space:pre-wrap}

@@ -175,8 +175,9 @@ private:
     /// TrackMate has three more rows of headings, the last with units.
     bool read_further_heading() {
         for (Index i = 0; i < std::ssize(csv_.cells()); ++i)
-            if (number(i) || ((i == columns_.axes.x) && missing(cell(i)) && !cell(i).empty()))
-                return false;
+            if (number(i)) return false;
+        if (const std::string x = plain_words(cell(columns_.axes.x)); !x.empty() && missing(x))
+            return false;
         for (int axis = 0; axis < 3; ++axis) {
             const std::string_view text = cell(columns_.axes[axis]);
             const std::string words = plain_words(text);

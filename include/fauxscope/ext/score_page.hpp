@@ -33,15 +33,21 @@ inline Volume<Rgb> worst_case_backdrop(const WorstCase& worst, std::optional<Ind
         });
     }
     Volume<Rgb> pixels(light.shape());
-    merge_channel(light, {{}, {225, 225, 225}}, pixels);
+    // A bright field would drown the marks.
+    const std::uint8_t white = info.rgb ? 140 : 225;
+    merge_channel(light, {{}, {white, white, white}}, pixels);
     return pixels;
 }
 
 inline std::string worst_case_html(const WorstCase& worst, std::optional<Index> channel) {
     Volume<Rgb> pixels = worst_case_backdrop(worst, channel);
+    const Index thickness = pixels.shape().x / 300;  // A wide window is shown small.
     for_each_voxel(pixels.box(), [&](const Index3& p) {
-        const int fate = worst.fates[p] % WorstCase::outline;
-        const int tenths = worst.fates[p] > WorstCase::outline ? 10 : fate > WorstCase::hit ? 2 : 0;
+        int mark = 0;
+        for_each_voxel(Box{p, p + Index3::all(1 + thickness)} & pixels.box(),
+                       [&](const Index3& q) { mark = std::max<int>(mark, worst.fates[q]); });
+        const int fate = mark % WorstCase::outline;
+        const int tenths = mark > WorstCase::outline ? 10 : fate > WorstCase::hit ? 2 : 0;
         for (const auto part : {&Rgb::red, &Rgb::green, &Rgb::blue})
             pixels[p].*part = static_cast<std::uint8_t>(
                 (pixels[p].*part * (10 - tenths) + fate_colours[fate].*part * tenths) / 10);

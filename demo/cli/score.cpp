@@ -21,7 +21,7 @@ void read_options(const ReportOptions& options, Request& request) {
 template <class Report>
 void deliver(const Report& report, const ReportOptions& options) {
     if (!options.out.empty()) write_file(options.out, to_html(report));
-    print(options.json ? to_json(report) : to_text(report));
+    print(options.json ? to_json(report) : to_string(report));
 }
 
 }  // namespace

@@ -224,7 +224,7 @@ inline std::string to_json(const CompareReport& report) {
     return detail::report_json(json);
 }
 
-inline std::string to_text(const CompareReport& report) {
+inline std::string to_string(const CompareReport& report) {
     const Comparison& both = report.comparison;
     return concat(detail::text_table(detail::comparison_rows(both)), "\nOf ", both.real.objects,
                   " real and ", both.synthetic.objects, " synthetic objects. Equal distributions ",

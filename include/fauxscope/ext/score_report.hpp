@@ -182,7 +182,7 @@ inline std::string to_json(const ScoreReport& report) {
 }
 
 /// Tables for a terminal, with the pooled measures last.
-inline std::string to_text(const ScoreReport& report) {
+inline std::string to_string(const ScoreReport& report) {
     std::string text;
     const auto add = [&](const detail::ReportRows& rows) {
         text += (text.empty() ? "" : "\n") + detail::text_table(rows);

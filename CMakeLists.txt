@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(fauxscope DESCRIPTION "Synthetic microscopy images with exact ground truth" LANGUAGES CXX)
 
 option(FAUXSCOPE_EXT "Define fauxscope::ext, which needs other libraries" ${PROJECT_IS_TOP_LEVEL})
+option(FAUXSCOPE_EXPLORER "Build the desktop explorer, which needs GLFW, minizip and Node" OFF)
 option(FAUXSCOPE_TESTS "Build the tests and examples, at the top level" ON)
 
 add_library(fauxscope INTERFACE)

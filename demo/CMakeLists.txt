@@ -5,6 +5,10 @@ target_link_libraries(fauxscope_cli PRIVATE fauxscope_own CLI11::CLI11)
 set_target_properties(fauxscope_cli PROPERTIES
     OUTPUT_NAME fauxscope RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
+if(FAUXSCOPE_EXPLORER)
+    add_subdirectory(explorer)
+endif()
+
 if(FAUXSCOPE_TESTS)
     file(GLOB examples CONFIGURE_DEPENDS examples/*.cpp)
     foreach(source IN LISTS examples)

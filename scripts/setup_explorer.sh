@@ -52,6 +52,7 @@ configure_desktop() {
     need GLFW/glfw3.h=libglfw3-dev GL/gl.h=libgl-dev minizip/zip.h=libminizip-dev
     need_node_modules
     need_sources imgui=imgui=1.90.1+ds-1
+    is_configured release || set -- -DFAUXSCOPE_TESTS=OFF "$@"
     configure release release -DFAUXSCOPE_EXPLORER=ON "${source_options[@]}" "$@"
 }
 

@@ -24,3 +24,15 @@ add_custom_command(OUTPUT "${PROJECT_BINARY_DIR}/npm/package.json"
     DEPENDS ${scripts} tools/build_package.js package.json ../docs/javascript.md
     WORKING_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_custom_target(npm DEPENDS fauxscope_module "${PROJECT_BINARY_DIR}/npm/package.json")
+
+add_subdirectory(../demo/explorer explorer)
+FetchContent_GetProperties(imgui SOURCE_DIR imgui_source)
+file(GLOB page_sources CONFIGURE_DEPENDS page/*)
+add_custom_command(OUTPUT "${PROJECT_BINARY_DIR}/site/index.html"
+    COMMAND "${FAUXSCOPE_NODE}" "${CMAKE_CURRENT_SOURCE_DIR}/tools/build_page.js"
+        "${imgui_source}/LICENSE.txt"
+    DEPENDS ${page_sources} tools/build_page.js fauxscope_explorer fauxscope_module
+        "${PROJECT_BINARY_DIR}/npm/package.json"
+    WORKING_DIRECTORY "${PROJECT_BINARY_DIR}")
+add_custom_target(page DEPENDS "${PROJECT_BINARY_DIR}/site/index.html")
+add_dependencies(page npm)

@@ -12,6 +12,15 @@ FetchContent_Declare(pugixml SOURCE_SUBDIR none
     GIT_REPOSITORY https://github.com/zeux/pugixml GIT_TAG v1.14 GIT_SHALLOW ON)
 FetchContent_MakeAvailable(zlib png tiff pugixml)
 
+set(notices "${PROJECT_BINARY_DIR}/npm/NOTICES.txt")
+file(WRITE "${notices}" "fauxscope.wasm holds these libraries, nlohmann/json (MIT licence, copyright "
+    "Niels Lohmann) and stb (public domain).\n")
+foreach(library zlib png tiff pugixml)
+    file(GLOB licence "${${library}_SOURCE_DIR}/LICENSE*")
+    file(READ "${licence}" text)
+    file(APPEND "${notices}" "\n== ${library} ==\n\n${text}")
+endforeach()
+
 # The system's header-only libraries, apart from its C library, which would hide Emscripten's.
 set(generated "${CMAKE_CURRENT_BINARY_DIR}/include")
 file(MAKE_DIRECTORY "${generated}")

@@ -9,6 +9,7 @@ import {
   differingFiles,
   filesIn,
   program,
+  psfFile,
   scratchFolder,
   simulateNatively,
 } from "../support/web.js";
@@ -35,8 +36,23 @@ for (const { name: model, presets } of scope.models())
 
 test("a sample's arrays and rows are those of its files", (t) => {
   const seed = 2n ** 64n - 1n;
-  const native = simulateNatively(t, ...smallArguments, "--seed", `${seed}`, "--count", "2");
-  const { image, labels, objects } = scope.simulate({ ...small, seed, sample: 1 });
+  const native = simulateNatively(
+    t,
+    ...smallArguments,
+    "--seed",
+    `${seed}`,
+    "--count",
+    "2",
+    "--write",
+    "clean",
+  );
+  const { image, clean, labels, objects } = scope.simulate({
+    ...small,
+    seed,
+    sample: 1,
+    clean: true,
+  });
+  assert.ok(native["clean/0001.tif"].includes(Buffer.from(clean.data.buffer)));
   assert.ok(image.data instanceof Uint16Array);
   assert.deepEqual(image.shape, [20, 96, 96]);
   assert.ok(native["images/0001.tif"].includes(Buffer.from(image.data.buffer)));
@@ -61,13 +77,12 @@ test("ranges are drawn for each sample, and a recipe remakes the sample", () => 
 });
 
 test("a file is read anew when its bytes change, and is gone after its call", (t) => {
-  const psf = (seed) =>
-    simulateNatively(t, "spheroid", "--shape", "3x9x9", "--seed", seed)["images/0000.tif"];
-  const set = { ...small.set, "psfs.0.file": "psf.tif" };
-  const through = (bytes) => scope.simulate({ ...small, set, files: { "psf.tif": bytes } }).image;
-  assert.notDeepEqual(through(psf("1")), through(psf("2")));
-  refuses(() => scope.simulate({ ...small, set }), "FileError", /psf.tif does not exist/);
-  refuses(() => through(psf("1").subarray(0, 200)), "FileError", /psf.tif is cut off/);
+  const set = { "image.shape": [96, 96], "psfs.0.file": "psf.tif" };
+  const through = (bytes) =>
+    scope.simulate({ model: "cells", set, files: { "psf.tif": bytes } }).image;
+  assert.notDeepEqual(through(psfFile(t, 0.1)), through(psfFile(t, 0.2)));
+  refuses(() => scope.simulate({ model: "cells", set }), "FileError", /psf.tif does not exist/);
+  refuses(() => through(psfFile(t, 0.1).subarray(0, 200)), "FileError", /psf.tif is cut off/);
 });
 
 test("learning gives the command line's file, from files and from arrays", (t) => {

@@ -33,6 +33,14 @@ export function simulateNatively(test, ...args) {
   return filesIn(out);
 }
 
+/** A TIFF file of the PSF of an objective with this aperture. */
+export function psfFile(test, na) {
+  const out = join(scratchFolder(test), "psf.tif");
+  const options = ["--set", `objective.na=${na}`, "--shape", "15x15", "--spacing-um", "0.5"];
+  execFileSync(program, ["psf", ...options, "--out", out], { stdio: "pipe" });
+  return readFileSync(out);
+}
+
 /** The names of the files that are not the same in a zip file and in `files`. */
 export function differingFiles(zip, files) {
   const zipped = unzipSync(zip);

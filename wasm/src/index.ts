@@ -1,7 +1,14 @@
 import { Channel, type LoadOptions, type Packet } from "./channel.js";
 import { type ErrorKind, FauxscopeError } from "./errors.js";
 import type * as T from "./types.js";
-import { learnedName, packPicture, sampleOf, specOf, type WireSample } from "./wire.js";
+import {
+  learnedName,
+  outputNames,
+  packPicture,
+  sampleOf,
+  specOf,
+  type WireSample,
+} from "./wire.js";
 
 export { type ErrorKind, FauxscopeError, type LoadOptions };
 export type * from "./types.js";
@@ -70,25 +77,25 @@ class Fauxscope {
 
   /** One sample, with the same bits as from C++ or the command line. */
   simulate(options: T.SimulateOptions): T.Sample {
-    checkOptions(options, ["sample", "clean", "dyes", "preview"]);
-    const { sample, clean, dyes, preview } = options;
-    return sampleOf(
-      ...this.#ask<WireSample>("simulate", options, { sample, clean, dyes, preview }),
-    );
+    checkOptions(options, ["sample", "preview", ...outputNames]);
+    const { sample, preview } = options;
+    const outputs = outputNames.filter((name) => options[name]);
+    return sampleOf(...this.#ask<WireSample>("simulate", options, { sample, outputs, preview }));
   }
 
   /** A zip file of the folder that `fauxscope simulate` writes. */
   dataset(options: T.DatasetOptions): Uint8Array {
-    checkOptions(options, ["count", "clean", "dyes"]);
-    const { count, clean, dyes } = options;
-    const [{ zip }, blobs] = this.#ask<{ zip: number }>("export", options, { count, clean, dyes });
+    checkOptions(options, ["count", ...outputNames]);
+    const { count } = options;
+    const outputs = outputNames.filter((name) => options[name]);
+    const [{ zip }, blobs] = this.#ask<{ zip: number }>("export", options, { count, outputs });
     return new Uint8Array(blobs[zip]);
   }
 
   /** Learns a recipe, with shapes and textures, from labelled images. */
   learn(options: T.LearnOptions): T.Learned {
-    checkOptions(options, ["examples", "spacingUm", "channel"]);
-    const { examples = [], files = {}, spacingUm, channel } = options;
+    checkOptions(options, ["examples", "spacingUm", "channel", "layer"]);
+    const { examples = [], files = {}, spacingUm, channel, layer } = options;
     const arrays: Uint8Array[] = [];
     const request = {
       paths: Object.keys(files),
@@ -99,6 +106,7 @@ class Fauxscope {
       }),
       spacingUm: spacingUm?.toString(),
       channel,
+      layer,
     };
     const [{ file, report }, blobs] = this.#ask<{ file: number; report: string[] }>(
       "learn",

@@ -56,6 +56,8 @@ export interface OutputOptions {
   clean?: boolean;
   /** Also each dye's density. */
   dyes?: boolean;
+  /** Also the image without noise or blur. */
+  sharp?: boolean;
 }
 
 export interface SimulateOptions extends RecipeOptions, OutputOptions {
@@ -109,6 +111,7 @@ export interface Sample {
   notes: string[];
   clean?: Picture<Float32Array>;
   dyes?: Picture<Float32Array>;
+  sharp?: Picture<Float32Array>;
   /** RGBA, as `ImageData` takes it. */
   preview?: { data: Uint8ClampedArray<ArrayBuffer>; width: number; height: number };
 }
@@ -123,6 +126,8 @@ export interface LearnOptions extends RecipeOptions {
   spacingUm?: number | number[];
   /** Counted from 0. */
   channel?: number;
+  /** What the labels show, for a model with several kinds of object, such as `"glands"`. */
+  layer?: string;
 }
 
 export interface Learned {

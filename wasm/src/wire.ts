@@ -21,10 +21,10 @@ interface WireTable {
   blob: number;
 }
 
-export interface WireSample {
+export const outputNames = ["clean", "dyes", "sharp"] as const;
+
+export interface WireSample extends Record<(typeof outputNames)[number], WireImage | null> {
   image: WireImage;
-  clean: WireImage | null;
-  dyes: WireImage | null;
   preview: WireImage | null;
   layerNames: string[];
   layers: WireImage[];
@@ -97,8 +97,7 @@ export function sampleOf(reply: WireSample, blobs: ArrayBuffer[]): Sample {
     notes: reply.notes,
   };
   if (layers.length > 0) sample.labels = layers[0];
-  if (reply.clean) sample.clean = floats(reply.clean);
-  if (reply.dyes) sample.dyes = floats(reply.dyes);
+  for (const name of outputNames) if (reply[name]) sample[name] = floats(reply[name]);
   if (reply.preview) sample.preview = rgbaOf(reply.preview, blobs);
   return sample;
 }

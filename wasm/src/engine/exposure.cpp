@@ -41,17 +41,21 @@ Exposure::Exposure(Source source, Recipes& recipes, const Executor& executor)
 
 void Exposure::begin_frame(Index frame, const Executor& executor) {
     frame_ = prepared_->frame(frame, executor);
-    regions_left_ = short_regions(*prepared_);
+    pieces_left_.clear();
+    for (const bool labels : {false, true})
+        for (const Box& region : short_regions(*prepared_))
+            if (!labels || !pictures_.labels.empty()) pieces_left_.push_back({region, labels});
     tallies_.clear();
     complete_ = false;
 }
 
-void Exposure::render_region(std::vector<Box>::iterator region, const Executor& executor) {
-    tallies_.push_back(
-        render_into(*prepared_, *frame_, *region, pictures_.canvas(0).crop(*region), executor));
-    regions_left_.erase(region);
+void Exposure::render_piece(std::vector<Piece>::iterator piece, const Executor& executor) {
+    const Canvas all = pictures_.canvas(0).crop(piece->region);
+    const Canvas part = piece->labels ? Canvas{.labels = all.labels} : Canvas{.image = all.image};
+    tallies_.push_back(render_into(*prepared_, *frame_, piece->region, part, executor));
+    pieces_left_.erase(piece);
     executor.report("imaging", static_cast<double>(tallies_.size()) /
-                                   static_cast<double>(tallies_.size() + regions_left_.size()));
+                                   static_cast<double>(tallies_.size() + pieces_left_.size()));
 }
 
 bool Exposure::advance_plane(const Viewpoint& viewpoint, const Executor& executor) {
@@ -60,23 +64,24 @@ bool Exposure::advance_plane(const Viewpoint& viewpoint, const Executor& executo
     const Box wanted =
         viewpoint.projection ? viewpoint.window : viewpoint.window.plane(viewpoint.cursor.z);
     const auto missing = [&] {
-        return std::find_if(regions_left_.begin(), regions_left_.end(),
-                            [&](const Box& region) { return !(region & wanted).empty(); });
+        return std::find_if(pieces_left_.begin(), pieces_left_.end(), [&](const Piece& piece) {
+            return (viewpoint.truth || !piece.labels) && !(piece.region & wanted).empty();
+        });
     };
-    if (missing() == regions_left_.end()) return true;
+    if (missing() == pieces_left_.end()) return true;
     if (info_.shape.z > 1 && !viewpoint.projection) {
         // One plane costs far less than the regions that hold it, and has the same bits.
         render_into(*prepared_, *frame_, wanted, pictures_.canvas(0).crop(wanted), executor);
         return true;
     }
-    render_region(missing(), executor);
-    return missing() == regions_left_.end() && (!regions_left_.empty() || advance(executor));
+    render_piece(missing(), executor);
+    return missing() == pieces_left_.end() && (!pieces_left_.empty() || advance(executor));
 }
 
 bool Exposure::advance(const Executor& executor) {
     if (complete_) return true;
-    if (!regions_left_.empty()) render_region(regions_left_.begin(), executor);
-    if (!regions_left_.empty()) return false;
+    if (!pieces_left_.empty()) render_piece(pieces_left_.begin(), executor);
+    if (!pieces_left_.empty()) return false;
     const Index now = frame_->index;
     std::erase_if(rows_, [&](const auto& kept) {
         return kept.first > now || kept.first < now - trail_frames;
@@ -115,8 +120,10 @@ Shown Exposure::show(const Viewpoint& viewpoint) const {
         shown.trails = trails_;
     }
     const bool further = viewpoint.layer > 0 && viewpoint.layer <= std::ssize(pictures_.layers);
-    const Image<Label>& labels =
-        further ? pictures_.layers[viewpoint.layer - 1].second : pictures_.labels;
+    const Image<Label> none;
+    const Image<Label>& labels = !complete_ && !viewpoint.truth ? none
+                                 : further ? pictures_.layers[viewpoint.layer - 1].second
+                                           : pictures_.labels;
     for (int normal = 0; normal < (complete_ && info_.shape.z > 1 ? 3 : 1); ++normal)
         shown.sections.push_back(cut_section(pictures_.image, labels,
                                              prepared_ ? 0 : viewpoint.frame, viewpoint, normal));

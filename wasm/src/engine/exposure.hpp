@@ -32,8 +32,14 @@ public:
     ShownStages stages(const Viewpoint& viewpoint) const;
 
 private:
+    /// The image or the labels of a region.
+    struct Piece {
+        Box region;
+        bool labels;
+    };
+
     void begin_frame(Index frame, const Executor& executor);
-    void render_region(std::vector<Box>::iterator region, const Executor& executor);
+    void render_piece(std::vector<Piece>::iterator piece, const Executor& executor);
     void find_trails(const Executor& executor);
 
     Source source_;
@@ -41,7 +47,7 @@ private:
     std::unique_ptr<const Prepared> prepared_;  ///< Null for a file, which is held whole.
     std::shared_ptr<const PreparedFrame> frame_;
     Pictures pictures_;
-    std::vector<Box> regions_left_;
+    std::vector<Piece> pieces_left_;
     std::vector<std::vector<Tally>> tallies_;
     bool complete_ = false;
     std::map<Index, Table> rows_;  ///< Of this frame, and of those that its trails reach.

@@ -45,14 +45,14 @@ Pairing pair_dropped(const std::vector<std::string>& files) {
 
 Inventory inspect(const std::vector<std::string>& paths) {
     Inventory found;
-    std::vector<std::string> others;
+    std::vector<std::string> recipes, others;
     for (const std::string& file : files_below(paths)) {
-        if (lower_case(file).ends_with(".safetensors"))
+        const std::string name = lower_case(std::filesystem::path(file).filename().string());
+        const bool hidden = name.starts_with('.');
+        if (!hidden && name.ends_with(".safetensors"))
             found.specs.push_back({.learned = file});
-        else if (lower_case(file).ends_with(".json"))
-            found.specs.push_back({.recipe = read_file(file, limits::json_bytes)});
         else
-            others.push_back(file);
+            (!hidden && name.ends_with(".json") ? recipes : others).push_back(file);
     }
     const std::vector<std::string> images = image_files(others, found.notes);
     const Pairing pairing = pair_dropped(images);
@@ -65,6 +65,9 @@ Inventory inspect(const std::vector<std::string>& paths) {
         if (!paired.contains(image)) found.images.push_back({{}, image});
     if (!paired.empty())
         found.notes.insert(found.notes.end(), pairing.notes.begin(), pairing.notes.end());
+    // Among labelled images, a JSON file is more likely their metadata than a recipe.
+    if (paired.empty() && !recipes.empty())
+        found.specs.push_back({.recipe = read_file(recipes.front(), limits::json_bytes)});
     if (found.specs.empty() && found.images.empty()) {
         found.notes.resize(std::min<std::size_t>(found.notes.size(), 3));
         found.notes.emplace_back("Give images, a recipe (.json) or a learned file (.safetensors).");
@@ -82,7 +85,7 @@ LabelledImage read_source(const Source& source) {
 
 Learned run(Recipes& recipes, Learn request, const Executor& executor) {
     AnyRecipe recipe = recipes.resolve(request.spec).recipe;
-    LearnOptions options;
+    LearnOptions options{.layer = request.layer};
     if (!trimmed(request.spacing_um).empty())
         options.spacing_um = parse_spacing(request.spacing_um);
     if (request.channel >= 0) options.channel = request.channel;
@@ -102,7 +105,9 @@ Learned run(Recipes& recipes, Learn request, const Executor& executor) {
             "labels/a.png.");
     Learned learned{{}, recipe.learn(images, options, executor).lines};
     learned.report.insert(learned.report.end(), found.notes.begin(), found.notes.end());
-    learned.file.data = encode_learned(std::move(recipe));
+    learned.file.data = encode_learned(recipe);
+    learned.name =
+        concat(recipe.model(), "-", sha256_hex(learned.file.data).substr(0, 6), ".safetensors");
     return learned;
 }
 

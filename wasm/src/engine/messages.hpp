@@ -102,9 +102,11 @@ struct Description {
     static constexpr std::string_view type = "description";
     Spec spec;  ///< The same recipe and seed, as a preset or learned file and the fewest settings.
     std::string recipe;
+    std::string cpp_type;
     std::vector<ParameterInfo> parameters;
     void members(auto&& visit) {
-        visit("spec", spec), visit("recipe", recipe), visit("parameters", parameters);
+        visit("spec", spec), visit("recipe", recipe), visit("cppType", cpp_type);
+        visit("parameters", parameters);
     }
 };
 
@@ -113,16 +115,18 @@ struct Simulate {
     static constexpr std::string_view type = "simulate";
     Spec spec;
     Index sample = 0;
-    bool clean = false, dyes = false, preview = false;
+    std::vector<std::string> outputs;  ///< Such as `clean`, as `--write` names them.
+
+    bool preview = false;
     void members(auto&& visit) {
-        visit("spec", spec), visit("sample", sample), visit("clean", clean);
-        visit("dyes", dyes), visit("preview", preview);
+        visit("spec", spec), visit("sample", sample), visit("outputs", outputs),
+            visit("preview", preview);
     }
 };
 
 struct Simulated {
     static constexpr std::string_view type = "simulated";
-    Image<float> image{}, clean{}, dyes{};
+    Image<float> image{}, clean{}, dyes{}, sharp{};
     std::vector<std::string> layer_names{};
     std::vector<Image<Label>> layers{};
     Table objects{};
@@ -131,7 +135,7 @@ struct Simulated {
     std::vector<std::string> notes{};
     Image<std::uint8_t> preview{};
     void members(auto&& visit) {
-        visit("image", image), visit("clean", clean), visit("dyes", dyes);
+        visit("image", image), visit("clean", clean), visit("dyes", dyes), visit("sharp", sharp);
         visit("layerNames", layer_names), visit("layers", layers), visit("objects", objects);
         visit("drawnKeys", drawn_keys), visit("drawnValues", drawn_values);
         visit("notes", notes), visit("preview", preview);
@@ -143,9 +147,9 @@ struct Export {
     static constexpr std::string_view type = "export";
     Spec spec;
     Index count = 1;
-    bool clean = false, dyes = false;
+    std::vector<std::string> outputs;  ///< Such as `clean`, as `--write` names them.
     void members(auto&& visit) {
-        visit("spec", spec), visit("count", count), visit("clean", clean), visit("dyes", dyes);
+        visit("spec", spec), visit("count", count), visit("outputs", outputs);
     }
 };
 
@@ -181,7 +185,7 @@ struct Inspect {
 
 struct Inventory {
     static constexpr std::string_view type = "inventory";
-    std::vector<Spec> specs;     ///< One for each recipe and learned file.
+    std::vector<Spec> specs;     ///< Each learned file, then the first recipe.
     std::vector<Source> images;  ///< Those with labels, then those without.
     std::vector<std::string> notes;
     void members(auto&& visit) {
@@ -197,10 +201,12 @@ struct Learn {
     std::vector<Image<float>> images{};
     std::vector<Image<Label>> labels{};  ///< One for each of `images`.
     std::string spacing_um{};            ///< As the command line takes it.
-    Index channel = -1;                  ///< Negative for none.
+    std::string layer{};  ///< What the labels show, for a model with several kinds of object.
+    Index channel = -1;   ///< Negative for none.
     void members(auto&& visit) {
         visit("spec", spec), visit("paths", paths), visit("images", images);
         visit("labels", labels), visit("spacingUm", spacing_um), visit("channel", channel);
+        visit("layer", layer);
     }
 };
 
@@ -208,7 +214,10 @@ struct Learned {
     static constexpr std::string_view type = "learned";
     Bytes file;
     std::vector<std::string> report;
-    void members(auto&& visit) { visit("file", file), visit("report", report); }
+    std::string name{};  ///< For the file. It differs for other contents.
+    void members(auto&& visit) {
+        visit("file", file), visit("report", report), visit("name", name);
+    }
 };
 
 }  // namespace fauxscope::engine

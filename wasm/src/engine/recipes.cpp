@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <fauxscope/ext/assets.hpp>
+#include <fauxscope/ext/dataset_request.hpp>
 
 namespace fauxscope::engine {
 namespace {
@@ -103,6 +104,9 @@ Recipes::Resolved Recipes::resolve_with_base(const Spec& spec) {
     for (const std::string& setting : spec.settings) dataset.recipe.settings().apply(setting);
     if (!spec.seed.empty()) dataset.seed = Seed{parse_whole(spec.seed, "seed")};
     load(dataset.recipe.settings());
+    std::vector<std::string> for_the_command_line;
+    fit_to_background({.preset = spec.preset, .config = spec.recipe, .settings = spec.settings},
+                      dataset, for_the_command_line);
 
     Spec origin{std::string(model.name), lower_case(spec.preset)};
     if (learned) {
@@ -121,7 +125,8 @@ Description Recipes::describe(const Spec& spec) {
     auto [origin, base, dataset] = resolve_with_base(spec);
     origin.settings = differences(dataset.recipe, base);
     origin.seed = concat(dataset.seed.value);
-    Description description{std::move(origin), recipe_json(dataset), {}};
+    Description description{
+        std::move(origin), recipe_json(dataset), recipe_type(dataset.recipe.model()), {}};
     const Settings settings = dataset.recipe.settings(), initial = base.settings();
     std::map<std::string, Value> initial_values;
     for (const Parameter& parameter : initial.parameters())

@@ -48,7 +48,7 @@ Simulated run(Recipes& recipes, const Simulate& request, const Executor& executo
     const Dataset dataset = recipes.resolve(request.spec);
     require_room(dataset.recipe.common(), dataset.recipe.common().time.frames);
     const Prepared prepared = dataset.recipe.prepare(dataset.seed, request.sample, executor);
-    Sample sample = simulate(prepared, {request.clean, request.dyes}, executor);
+    Sample sample = simulate(prepared, parse_outputs(join(request.outputs), "outputs"), executor);
     Simulated reply{.layer_names = prepared.scene().layers,
                     .objects = std::move(sample.objects),
                     .notes = std::move(sample.notes)};
@@ -56,6 +56,7 @@ Simulated run(Recipes& recipes, const Simulate& request, const Executor& executo
     reply.image = std::move(sample.image);
     reply.clean = std::move(sample.clean);
     reply.dyes = std::move(sample.dyes);
+    reply.sharp = std::move(sample.sharp);
     if (!sample.labels.empty()) reply.layers.push_back(std::move(sample.labels));
     for (auto& layer : sample.layers) reply.layers.push_back(std::move(layer.second));
     for (const auto& [key, value] : sample.drawn) {
@@ -68,12 +69,13 @@ Simulated run(Recipes& recipes, const Simulate& request, const Executor& executo
 Archive run(Recipes& recipes, const Export& request, const Executor& executor) {
     Dataset dataset = recipes.resolve(request.spec);
     dataset.count = request.count;
-    dataset.outputs = {request.clean, request.dyes};
+    dataset.outputs = parse_outputs(join(request.outputs), "outputs");
     const Recipe& recipe = dataset.recipe.common();
-    const Index floats = Index{request.clean} + Index{request.dyes};
-    require_memory(values_per_frame(recipe) * recipe.time.frames * request.count *
-                       (bytes_per_pixel(stored_type(recipe.camera)) + 4 * floats),
-                   concat("A zip file of ", request.count, " such samples"));
+
+    require_memory(
+        values_per_frame(recipe) * recipe.time.frames * request.count *
+            (bytes_per_pixel(stored_type(recipe.camera)) + 4 * std::ssize(request.outputs)),
+        concat("A zip file of ", request.count, " such samples"));
     const TemporaryFolder scratch;
     write_dataset(scratch / "files", dataset, executor);
     move_into_zip(scratch / "files", scratch / "files.zip", executor);

@@ -23,12 +23,13 @@ struct Viewpoint {
     Box window{};                     ///< The rows and columns in sight; empty for all.
     bool projection = false;          ///< Each section holds the maximum along its normal.
     bool stages = false;
+    bool truth = false;  ///< The first picture must have its labels, even if that delays it.
 
     bool operator==(const Viewpoint&) const = default;
     void members(auto&& visit) {
         visit("frame", frame), visit("layer", layer), visit("cursor", cursor);
         visit("from", window.begin), visit("to", window.end);
-        visit("projection", projection), visit("stages", stages);
+        visit("projection", projection), visit("stages", stages), visit("truth", truth);
     }
 };
 
@@ -40,8 +41,10 @@ struct Show {
     std::vector<Source> sources;
     Viewpoint viewpoint;
     bool describe = false;
+    Index files_version = 0;  ///< Another value says that files may have changed.
     void members(auto&& visit) {
         visit("sources", sources), visit("viewpoint", viewpoint), visit("describe", describe);
+        visit("filesVersion", files_version);
     }
 };
 
@@ -49,7 +52,7 @@ struct Show {
 struct Section {
     Index3 origin{}, step{1, 1, 1};
     Image<float> image{};
-    Image<Label> labels{};  ///< Empty if the source has none.
+    Image<Label> labels{};  ///< Empty if the source has none, or they are not yet made.
     void members(auto&& visit) {
         visit("origin", origin), visit("step", step), visit("image", image);
         visit("labels", labels);

@@ -8,6 +8,7 @@
 namespace fauxscope::engine {
 
 void Viewer::start(Show request) {
+    if (request.files_version != request_.files_version) exposures_.clear();
     request_ = std::move(request);
     tasks_.clear();
     std::vector<Source>& sources = request_.sources;

@@ -1,0 +1,188 @@
+#include "state/session.hpp"
+
+#include <algorithm>
+
+#include "engine/wire.hpp"
+#include "state/link.hpp"
+
+namespace fauxscope::explorer {
+
+Spec opening_spec() { return {.model = "cells", .preset = "fibroblasts", .seed = "22"}; }
+
+std::optional<engine::Progress> Session::progress() const {
+    if (!running_ || now_s_ - asked_at_s_ < 0.3) return {};
+    return progress_;
+}
+
+void Session::change(Spec spec) {
+    if (spec == spec_ && described_) return;
+    spec_ = std::move(spec);
+    described_ = false;
+}
+
+void Session::open(Spec spec, const engine::Viewpoint& from) {
+    notice_ = {};
+    change(std::move(spec));
+    viewpoint = {.frame = from.frame,
+                 .cursor = from.cursor,
+                 .projection = from.projection,
+                 .stages = viewpoint.stages};
+}
+
+void Session::open_text(std::string_view text) {
+    try {
+        if (trimmed(text).empty()) return;
+        if (!is_link(text)) return open({.recipe = std::string(text)});
+        const Link link = parse_link(text);
+        open(link.spec, link.viewpoint);
+    } catch (const InputError& error) {
+        notice_ = {error.what(), true};
+    }
+}
+
+bool Session::retry_with(const std::vector<std::string>& paths) {
+    const Spec& spec = lacking_file_;
+    const std::string named = concat(spec.learned, spec.recipe, join(spec.settings));
+    const auto is_named = [&](const std::string& path) {
+        return named.find(path.substr(path.rfind('/') + 1)) != std::string::npos;
+    };
+    if (named.empty() || std::none_of(paths.begin(), paths.end(), is_named)) return false;
+    open(std::exchange(lacking_file_, {}));
+    return true;
+}
+
+void Session::set(const std::string& key, const Value& value) {
+    Spec spec = spec_;
+    // Only the last can go: a setting further up may be what a later list item was copied from.
+    if (!spec.settings.empty() && spec.settings.back().starts_with(key + "="))
+        spec.settings.pop_back();
+    spec.settings.push_back(concat(key, "=", to_text(value)));
+    change(std::move(spec));
+    for (engine::ParameterInfo& parameter : description_.parameters)
+        if (parameter.key == key) parameter.value = value;
+    notice_ = {};
+}
+
+void Session::set_seed(std::string seed) {
+    Spec spec = spec_;
+    spec.seed = std::move(seed);
+    change(std::move(spec));
+    notice_ = {};
+}
+
+void Session::reset() {
+    Spec spec = spec_;
+    spec.settings.clear();
+    change(std::move(spec));
+}
+
+void Session::travel(std::vector<Spec>& from, std::vector<Spec>& to) {
+    if (from.empty()) return;
+    to.push_back(std::exchange(settled_, from.back()));
+    from.pop_back();
+    change(settled_);
+}
+
+void Session::undo() {
+    if (unsettled()) return change(settled_);
+    travel(past_, future_);
+}
+
+void Session::redo() { travel(future_, past_); }
+
+void Session::settle() {
+    if (dragging_ || spec_ != good_ || good_.model.empty()) return;
+    if (settled_ != good_) {
+        if (!settled_.model.empty()) past_.push_back(settled_);
+        future_.clear();
+        settled_ = good_;
+    }
+    // A browser limits how often its address may change, so a playing sequence must not show there.
+    const std::string link = link_to({good_, {}});
+    if (link != link_) host_.show_link(link_ = link);
+}
+
+void Session::update(double now_s, bool dragging) {
+    constexpr double patience_s = 2;
+    now_s_ = now_s;
+    dragging_ = dragging;
+    if (spec_ == Spec{}) change(opening_spec());
+    if (!beside) pictures_[1] = {};
+    settle();
+    if (wanted() == asked_ && (described_ || running_)) return;
+    // Were every move of a slider to cancel the last, no picture would come until it stopped.
+    const bool same_recipe = spec_ == asked_.spec && beside == asked_.beside;
+    if (running_ && !answered_ && (same_recipe || (dragging && now_s - asked_at_s_ < patience_s)))
+        return;
+    asked_ = wanted();
+    engine::Show request{{{spec_}}, viewpoint, !described_, files_version_};
+    if (beside) request.sources.push_back(*beside);
+    running_ = true;
+    answered_ = false;
+    asked_at_s_ = now_s;
+    progress_ = {"preparing", 0};
+    host_.start(Lane::view, engine::pack(std::move(request)));
+}
+
+void Session::accept(engine::Description description) {
+    const bool current = spec_ == std::exchange(asked_.spec, description.spec);
+    if (!current) return;
+    spec_ = description.spec;
+    description_ = std::move(description);
+    described_ = true;
+}
+
+void Session::accept(engine::Shown shown) {
+    Picture& picture = pictures_.at(shown.source);
+    // Until the new side views and rows are made, the old ones are better than a flicker.
+    if (!shown.complete && shown.info == picture.info) {
+        shown.objects = std::move(picture.objects);
+        for (std::size_t normal = 1; normal < picture.sections.size(); ++normal)
+            shown.sections.push_back(std::move(picture.sections[normal]));
+    }
+    if (shown.source == 0) {
+        good_ = asked_.spec;
+        answered_ = true;
+        progress_ = {"imaging", 0};
+    }
+    const engine::Source from =
+        shown.source == 0 ? engine::Source{good_} : asked_.beside.value_or(engine::Source{});
+    picture = {std::move(shown), from, asked_.viewpoint.projection, ++versions_};
+}
+
+void Session::accept(const engine::Failure& failure) {
+    running_ = false;
+    if (spec_ != asked_.spec) return;  // The user has moved on.
+    notice_ = {failure.message, true};
+    if (spec_ == good_ || (good_.model.empty() && fell_back_)) {
+        // The recipe is not at fault, or there is none to go back to.
+        described_ = true;
+        if (beside && pictures_[1].from != *beside)
+            beside.reset();
+        else
+            viewpoint.stages = false;
+        return;
+    }
+    if (failure.kind == "FileError") {
+        lacking_file_ = spec_;
+        if (failure.message.find("does not exist") != std::string::npos)
+            notice_.text += " If you have the file, drop it here.";
+    }
+    fell_back_ = true;
+    change(good_.model.empty() ? opening_spec() : good_);
+}
+
+void Session::receive(engine::Packet reply) {
+    using namespace engine;
+    if (reply.type == Description::type) accept(unpack<Description>(reply));
+    if (reply.type == Shown::type) accept(unpack<Shown>(reply));
+    if (reply.type == Failure::type) accept(unpack<Failure>(reply));
+    if (reply.type == Progress::type) progress_ = unpack<Progress>(reply);
+    if (reply.type == Done::type) running_ = false;
+    if (reply.type == ShownStages::type) {
+        stages_ = unpack<ShownStages>(reply);
+        stages_version_ = ++versions_;
+    }
+}
+
+}  // namespace fauxscope::explorer

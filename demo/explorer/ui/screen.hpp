@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+
+#include "ui/dialogs.hpp"
+#include "ui/display_panel.hpp"
+#include "ui/parameter_panel.hpp"
+#include "ui/viewer.hpp"
+
+namespace fauxscope::explorer {
+
+/// All that the explorer draws, laid out in one window.
+class Screen {
+public:
+    void draw(Kit& kit, Explorer& explorer);
+    const std::string& read_out() const { return viewer_.read_out(); }
+
+private:
+    enum class Dialog { none, gallery, files, share, download };
+
+    void handle_keys(Explorer& explorer);
+    void draw_top_left(Kit& kit, Explorer& explorer);
+    void draw_top_right(Kit& kit, float left);
+    void draw_dialog(Kit& kit, Explorer& explorer);
+
+    Dialog dialog_ = Dialog::none;
+    ParameterPanel parameters_;
+    Viewer viewer_;
+    DisplayPanel display_;
+    Gallery gallery_;
+    FilesDialog files_;
+    ShareDialog share_;
+    DownloadDialog download_;
+};
+
+}  // namespace fauxscope::explorer

@@ -1,0 +1,197 @@
+// The targets of the npm package and the page. `tests/bench/run web` builds what it needs.
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+
+import { Channel } from "../../../build/web/npm/channel.js";
+import { load } from "../../../build/web/npm/index.js";
+import { serve } from "../../../wasm/tools/serve.js";
+import { ExplorerPage, launchBrowser } from "../../support/explorer_page.js";
+import { root } from "../../support/web.js";
+
+const site = join(root, "build/web/site");
+const scope = await load();
+const presets = scope
+  .models()
+  .flatMap(({ name, presets }) => presets.map((preset) => [name, preset.name]));
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+function report(job, figure, unit, target, note = "") {
+  const figures = `${Number(figure.toPrecision(3))} ${unit} (target ${target})${note}`;
+  console.log(job.padEnd(58), figures + (figure <= target ? "" : "  MISSED"));
+}
+
+/** The least processor time, in milliseconds, of a few calls. */
+function bestMs(job, runs = 3) {
+  const once = (_, run) => {
+    const start = process.cpuUsage();
+    job(run);
+    const { user, system } = process.cpuUsage(start);
+    return (user + system) / 1000;
+  };
+  return Math.min(...Array.from({ length: runs }, once));
+}
+
+const benchmarks = {
+  size() {
+    const files = readdirSync(site).filter((name) => name !== "fauxscope.html");
+    const bytes = files.reduce(
+      (sum, name) => sum + gzipSync(readFileSync(join(site, name))).length,
+      0,
+    );
+    report("download, gzip", bytes / 1e6, "MB", 2);
+  },
+
+  native() {
+    const program = join(root, "build/web/bench_native");
+    const vectors = process.arch === "x64" ? ["-march=x86-64-v2"] : [];
+    const flags =
+      "-std=c++20 -O2 -DNDEBUG -ffp-contract=off -fno-tree-vectorize -DFAUXSCOPE_NO_CONTRACTION".split(
+        " ",
+      );
+    const source = join(root, "tests/bench/web/native.cpp");
+    execFileSync(process.env.CXX ?? "c++", [
+      ...flags,
+      ...vectors,
+      `-I${root}/include`,
+      `-DFAUXSCOPE_SOURCE_DIR=""`,
+      source,
+      "-o",
+      program,
+    ]);
+    for (const [model, preset] of presets) {
+      const nativeMs = 1000 * Number(execFileSync(program, [model, preset]));
+      const ms = bestMs(() => scope.simulate({ model, preset, seed: 1 }));
+      report(
+        `${model} ${preset}, wasm over native`,
+        ms / nativeMs,
+        "x",
+        2,
+        `; ${ms.toFixed(0)} ms`,
+      );
+    }
+  },
+
+  /** From a changed setting to the first picture, in the engine alone. */
+  async engine() {
+    const channel = await Channel.open();
+    let shown;
+    channel.onReply = ({ type, json }) => {
+      if (type === "failure") throw new Error(json);
+      shown ||= type === "shown";
+    };
+    for (const [model, preset] of presets) {
+      const flat =
+        scope.parameters({ model, preset }).find(({ key }) => key === "image.shape.z").value === 1;
+      if (!flat && `${model} ${preset}` !== "spheroid default") continue;
+      const ms = bestMs((run) => {
+        const settings = [`camera.exposure_s=0.1${run}`, ...(flat ? ["image.shape=512,512"] : [])];
+        channel.start(
+          "show",
+          JSON.stringify({ sources: [{ spec: { model, preset, settings } }], describe: true }),
+        );
+        for (shown = false; !shown;) channel.step();
+      }, 5);
+      report(`${model} ${preset}, setting to picture`, ms, "ms", flat ? 100 : 400);
+    }
+  },
+
+  async memory() {
+    const { instantiate } = WebAssembly;
+    let memory;
+    WebAssembly.instantiate = async (...args) => {
+      const made = await instantiate(...args);
+      memory = Object.values((made.instance ?? made).exports).find(
+        (one) => one instanceof WebAssembly.Memory,
+      );
+      return made;
+    };
+    const fresh = await load();
+    WebAssembly.instantiate = instantiate;
+    const heldAfter = (first, end) => {
+      for (let sample = first; sample < end; ++sample)
+        fresh.simulate({ model: "cells", sample, set: { "image.shape": [256, 256] } });
+      globalThis.gc();
+      return (memory.buffer.byteLength + process.memoryUsage().heapUsed) / 2 ** 20;
+    };
+    const before = heldAfter(0, 100);
+    report(
+      "growth over 1,000 samples",
+      heldAfter(100, 1100) - before,
+      "MiB",
+      0.5,
+      ` on ${before.toFixed(0)} MiB`,
+    );
+  },
+
+  /** Times on the clock, so they want an idle machine. The main thread's are processor times. */
+  async page() {
+    const server = await serve(site);
+    const browser = await launchBrowser();
+    try {
+      for (const [model, preset, target] of [
+        ["cells", "nuclei", 100],
+        ["spheroid", "default", 400],
+      ]) {
+        const explorer = await ExplorerPage.open(
+          browser,
+          `${server.address}#model=${model}&preset=${preset}&v=1`,
+        );
+        const { page } = explorer;
+        report(
+          `${model} ${preset}, page to first picture`,
+          await page.evaluate(() => performance.now()),
+          "ms",
+          2000,
+        );
+        await explorer.until((state) => state.thumbnails === presets.length);
+        await browser.startTracing(page, { categories: ["toplevel"] });
+        await explorer.point("objective.na", 0.1);
+        await page.mouse.down();
+        const delays = [];
+        for (let step = 1; step < 10; ++step) {
+          await explorer.settled();
+          const timing = await page.evaluateHandle(timeNextMove);
+          await explorer.point("objective.na", 0.1 + step * 0.03);
+          delays.push(await timing.evaluate(({ delay }) => delay));
+        }
+        await page.mouse.up();
+        for (const name of ["truth/Filled", "stages", "pin", "gallery"]) await explorer.click(name);
+        await explorer.settled();
+        const { traceEvents } = JSON.parse(await browser.stopTracing());
+        const main = new Set(
+          traceEvents.filter(({ args }) => args?.name === "CrRendererMain").map(({ tid }) => tid),
+        );
+        const longest = traceEvents.reduce(
+          (most, { tid, tdur = 0 }) => (main.has(tid) ? Math.max(most, tdur) : most),
+          0,
+        );
+        report(`${model} ${preset}, slider to picture in the page`, median(delays), "ms", target);
+        report(`${model} ${preset}, longest task of the UI thread`, longest / 1000, "ms", 50);
+        await explorer.close();
+      }
+    } finally {
+      server.close();
+      await browser.close();
+    }
+  },
+};
+
+/** In the page: the time from the next move of the mouse to the frame that has other pixels. */
+function timeNextMove() {
+  const before = window.probeExplorer().picture.pixels;
+  const delay = new Promise((resolve) => {
+    const watch = (start) =>
+      requestAnimationFrame(() =>
+        window.probeExplorer().picture.pixels === before
+          ? watch(start)
+          : resolve(performance.now() - start),
+      );
+    addEventListener("mousemove", () => watch(performance.now()), { once: true });
+  });
+  return { delay };
+}
+
+const named = process.argv.slice(2);
+for (const name of named.length > 0 ? named : Object.keys(benchmarks)) await benchmarks[name]();

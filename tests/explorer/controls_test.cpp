@@ -1,0 +1,57 @@
+#include "state/controls.hpp"
+
+#include <doctest/doctest.h>
+
+#include "engine/models.hpp"
+#include "state/look.hpp"
+
+namespace fauxscope::explorer::controls_test {
+
+TEST_CASE("every slider of every preset rises through values that its parameter takes") {
+    for (const Model& model : engine::all_models())
+        for (Model::Entry preset : model.presets)
+            for (const Parameter& parameter : preset.recipe.settings().parameters()) {
+                if (!parameter.is_number()) continue;
+                INFO(model.name, " ", preset.name, " ", parameter.key);
+                const double usual = std::get<double>(value_of(parameter));
+                const SliderScale scale({.kind = parameter.kind,
+                                         .unit = std::string(parameter.field.unit),
+                                         .range = parameter.field.range,
+                                         .initial = usual});
+                bool sound = scale.value(0) <= usual && usual <= scale.value(1) &&
+                             scale.value(0) < scale.value(1);
+                for (int i = 0; i < 10; ++i)
+                    sound &= scale.value(i / 10.0) <= scale.value((i + 1) / 10.0) &&
+                             detail::accepts(parameter, scale.value(i / 9.0));
+                CHECK(sound);
+            }
+}
+
+TEST_CASE("labels drop the unit, and searches take words in any order and case") {
+    const ParameterInfo noise{
+        .key = "camera.read_noise_e", .unit = "electrons", .help = "Gaussian noise."};
+    CHECK(label_of(noise) == "Camera read noise");
+    CHECK(label_of(noise, "camera") == "Read noise");
+    CHECK(label_of({.key = "channels.0.photons_per_s", .unit = "1/s"}) == "Channels 0 photons");
+    CHECK(label_of({.key = "objective.na"}) == "Objective NA");
+    CHECK(essential_label({.key = "motion.0.model", .primary = true}) == "Motion model");
+    CHECK(essential_label({.key = "cells.nuclei.grain", .primary = true}).empty());
+    CHECK(short_text("0.16551447..0.25") == "0.166..0.25");
+    CHECK(matches(noise, " gaussian  READ"));
+    CHECK_FALSE(matches(noise, "read pinhole"));
+}
+
+TEST_CASE("a ramp gives a flat histogram, a straight profile and all of a colour map") {
+    Image<float> ramp(ImageInfo{.shape = {1, 4, 256}});
+    for_each_voxel(ramp.view().box(), [&](const Index3& p) { ramp.view()[p] = p.x; });
+    CHECK(histogram(ramp.values(), {0, 256}, 8) == std::vector<float>(8, 4 * 32));
+    CHECK(line_profile(ramp.view(), {0, 1, 253}, {0, 1, 257}) ==
+          std::vector<float>{253, 254, 255, 255, 255});
+    for (int map = 0; map < std::ssize(colour_maps()); ++map) {
+        const Volume<Rgb> pixels = colourise(ramp, {{{.contrast = {0, 255}}}, 0, map});
+        CHECK(pixels(0, 0, 0) == colour_maps()[map].stops.front());
+        CHECK(pixels(0, 3, 255) == colour_maps()[map].stops.back());
+    }
+}
+
+}  // namespace fauxscope::explorer::controls_test

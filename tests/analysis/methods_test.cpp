@@ -23,6 +23,7 @@ double estimate_of(const Findings& found, const std::string& key) {
 
 PointScore spot_score(const std::vector<Vec3>& truth, const Findings& found) {
     std::vector<Vec3> points;
+    points.reserve(found.spots.size());
     for (const Detection& spot : found.spots) points.push_back(spot.position);
     return score_points(truth, points, 2);
 }

@@ -77,6 +77,7 @@ FAUXSCOPE_LAZY double settle_z_step(double& z_step, const MethodInput& input) {
 /// The planes with the most contrast, at most `count`.
 FAUXSCOPE_LAZY Volume<float> richest_planes(View<const float> image, Index count) {
     std::vector<std::pair<double, Index>> ranked;
+    ranked.reserve(image.shape().z);
     for (Index z = 0; z < image.shape().z; ++z)
         ranked.emplace_back(-variance(sampled_values(image.plane(z))), z);
     std::sort(ranked.begin(), ranked.end());

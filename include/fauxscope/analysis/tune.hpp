@@ -125,6 +125,7 @@ private:
         if (method.kind == MethodKind::segment)
             return score_masks(one.labels.view(), found.labels.view()).combined_jaccard();
         std::vector<Vec3> points;
+        points.reserve(found.spots.size());
         for (const Detection& spot : found.spots) points.push_back(spot.position);
         return match_points(one.points, points, radius_).counts().f1();
     }

@@ -96,10 +96,12 @@ inline std::vector<FilePair> find_method_inputs(const MethodFiles& files, const 
     for (const FilePair& pair :
          find_pairs(files.images, result_folder ? files.seeds / "labels" : files.seeds).pairs)
         seeds_of[pair.image] = pair.labels;
-    for (FilePair& input : inputs)
-        if ((input.labels = seeds_of[input.image]).empty())
+    for (FilePair& input : inputs) {
+        input.labels = seeds_of[input.image];
+        if (input.labels.empty())
             throw FileError(concat(files.seeds.string(), " has no seeds for ", input.image,
                                    ". Give each image a file of the same stem."));
+    }
     return inputs;
 }
 

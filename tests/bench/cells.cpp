@@ -21,12 +21,13 @@ CellsRecipe sized(CellsRecipe recipe, Index side, Index count) {
     return recipe;
 }
 
-/// The cost of a pixel should not grow with the image. 20,000 cells in 8192² are 1250 in 2048².
+/// The cost of a pixel should not grow with the image. 20,000 cells in 8192² are 5000 in 4096²;
+/// both are too large for the caches.
 void report_scaling(const char* kind, const CellsRecipe& recipe) {
-    const double small = milliseconds(sized(recipe, 2048, 1250), 5);
+    const double small = milliseconds(sized(recipe, 4096, 5000), 3);
     const double large = milliseconds(sized(recipe, 8192, 20000), 2);
     bench::report_limit(concat("cells, ", kind, ", 8192² in ", rounded(large), " ms"),
-                        large / (16 * small), "times the cost per pixel of 2048²", 1.3);
+                        large / (4 * small), "times the cost per pixel of 4096²", 1.3);
 }
 
 }  // namespace

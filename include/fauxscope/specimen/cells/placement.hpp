@@ -23,6 +23,9 @@ public:
         bounds_ = bounds_of(wide);
         // Each crossing keeps its winding in `to`; a pushed outline may cross itself.
         std::vector<Run> crossings;
+        const auto rows = static_cast<std::size_t>((bounds_.high.y - bounds_.low.y) / row_step) + 2;
+        crossings.reserve(2 * rows);
+        runs_.reserve(rows);
         for_each_edge(wide, [&](const Vec2& a, const Vec2& b) {
             const auto end = static_cast<Index>(std::ceil(std::max(a.y, b.y) / row_step));
             for (auto row = static_cast<Index>(std::ceil(std::min(a.y, b.y) / row_step)); row < end;

@@ -104,14 +104,15 @@ public:
           nucleus_(nucleus),
           state_(state),
           size_(size),
-          stream_(stream) {}
+          stream_(stream),
+          chloroplasts_(chloroplasts()) {}
 
     FAUXSCOPE_LAZY Coat cytoplasm() const {
         Rng rng(stream_.named("cytoplasm"));
         Coat coat = base(rng, stream_.named("cytoplasm grain"));
         coat.hollow = params_.chloroplasts > 0 ? -0.3 : 0.45 * (1 - roundedness());
         add_vesicles(coat, rng, 0.7);
-        for (const Stroke& plastid : chloroplasts())
+        for (const Stroke& plastid : chloroplasts_)
             coat.strokes.push_back({plastid.from, plastid.to, plastid.radius, -0.22, 1.3});
         if (params_.chloroplasts > 0) {  // The vacuole pushes the cytoplasm to one side.
             const Vec2 at = unit(body_.centre - nucleus_.centre) * (0.25 * body_.radius);
@@ -161,7 +162,7 @@ public:
         coat.thin = 0.8;
         coat.mound = 0;
         coat.grain = FractalNoise(stream_.named("grana"), 0.2 * body_.radius, 2, 0.9);
-        coat.strokes = chloroplasts();
+        coat.strokes = chloroplasts_;
         return coat;
     }
 
@@ -279,8 +280,9 @@ private:
             const Vec3 pull = side + (p * (2 * std::sqrt(1 - dot(p, p)))).in_space() +
                               Vec3{1 - 2 * dot(p, p), 0, 0};
             const Vec3 at = pull * (shell / std::max(length(pull), 1e-9));
-            if (std::any_of(taken.begin(), taken.end(),
-                            [&](const Vec3& other) { return length(other - at) < 1.5 * radius; }))
+            if (std::any_of(taken.begin(), taken.end(), [&](const Vec3& other) {
+                    return dot(other - at, other - at) < 2.25 * radius * radius;
+                }))
                 continue;
             taken.push_back(at);
             const double height = at.z / shell, blur = std::max(0.0, -height);
@@ -299,6 +301,7 @@ private:
     CellState state_;
     double size_;
     Stream stream_;
+    std::vector<Stroke> chloroplasts_;
 };
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA

@@ -149,6 +149,28 @@ TEST_CASE("a nucleus holds DAB just when its row says so, and staining moves no 
     CHECK((simulate(recipe, Seed{2}).layers == sample.layers));
 }
 
+TEST_CASE("a membrane or cytoplasmic marker lies in positive cells and spares their nuclei") {
+    for (const AntigenSite site : {AntigenSite::cytoplasm, AntigenSite::membrane}) {
+        ColonRecipe recipe = colon_field("healthy", 300, 0.4);
+        recipe.marker.site = site;
+        const Sample sample = simulate(recipe, Seed{2}, 0, {.dyes = true});
+        std::map<Label, bool> positive;
+        for (Index i = 0; i < sample.objects.size(); ++i)
+            positive[static_cast<Label>(sample.objects.number(i, "id"))] =
+                sample.objects.number(i, "positive") == 1;
+        double all = 0, placed = 0;
+        for_each_voxel(sample.labels.view().box(), [&](const Index3& p) {
+            const float dab = sample.dyes.view(0, 2)[p];
+            all += dab;
+            placed += sample.labels.view()[p] == 0 &&
+                              positive[layer_of(sample, colon::cells_layer).view()[p]]
+                          ? dab
+                          : 0;
+        });
+        CHECK(placed > 0.75 * all);  // Edges are soft, and neighbours overlap.
+    }
+}
+
 TEST_CASE("the image is the stains' concentrations under the Beer-Lambert law") {
     ColonRecipe recipe = colon_field("paper", 96, 1);
     recipe.psfs[0].sigma_um = {};

@@ -178,11 +178,11 @@ private:
             const Territory& territory = section_.territories[cell.territory];
             const Territory::Sides sides = territory.sides();
             update(patch, {territory, wobble_um}, depth_um, [&](const Places& at, const Floats&) {
-                const Floats depth = positive(sides.depth(bent(at)));
-                if (!simd::any(depth > 0.0f)) return depth;
                 const Pair depths = gland.rough_depths(at);
-                return simd::select(simd::min(depths.first, -depths.second) > 0.0f, depth,
-                                    Floats{});
+                const simd::Mask wall = simd::min(depths.first, -depths.second) > 0.0f;
+                return simd::any(wall)
+                           ? simd::select(wall, positive(sides.depth(bent(at))), Floats{})
+                           : Floats{};
             });
         }
         if (cell.vacuole < 0) return;
@@ -235,6 +235,16 @@ template <class = void>
 class TissueMask final : public Mask {
 public:
     TissueMask(const Section& section, TissueClass tissue) : section_(section), tissue_(tissue) {}
+
+    /// False if no structure of the section has this class, which saves looking for it.
+    bool occurs() const {
+        const auto has = [&](const Structure& structure) {
+            const auto [wall, lumen] = classes_of(structure);
+            return wall == tissue_ || lumen == tissue_;
+        };
+        return tissue_ == TissueClass::stroma ||
+               std::any_of(section_.structures.begin(), section_.structures.end(), has);
+    }
 
     Bounds bounds_um() const override {
         const ImageParams& image = section_.recipe.image;

@@ -119,9 +119,11 @@ std::vector<Object> objects_of(const std::shared_ptr<Specimen<Lazy>>& specimen) 
                            layers, 0, 0, std::move(values)});
         return objects.back().id;
     };
-    for (int tissue = 1; tissue <= std::ssize(names_of(TissueClass{})); ++tissue)
-        add(specimen->tissues.emplace_back(section, static_cast<TissueClass>(tissue)),
-            kinds + 1 + tissue, 1U << tissue_layer, 0, no_values);
+    for (int tissue = 1; tissue <= std::ssize(names_of(TissueClass{})); ++tissue) {
+        const auto& mask =
+            specimen->tissues.emplace_back(section, static_cast<TissueClass>(tissue));
+        add(mask, kinds + 1 + tissue, mask.occurs() ? 1U << tissue_layer : 0, 0, no_values);
+    }
     std::vector<Label> ids(section.structures.size());
     for (std::size_t i = 0; i < ids.size(); ++i)
         if (const Structure& gland = section.structures[i];

@@ -114,8 +114,9 @@ private:
             Oval best = oval;
             float least = 1e9f;
             for (int attempt = 0; attempt < 60 && least > 0; ++attempt) {
+                const int reach = attempt / 4;
                 const auto steps = [&] {
-                    return static_cast<float>(rng_.below(2 * (attempt / 4) + 1) - attempt / 4);
+                    return static_cast<float>(rng_.below(2 * reach + 1) - reach);
                 };
                 oval.centre = home + Point{steps(), steps()} * (0.6f * oval.b);
                 if (!window_.meets(oval.centre.around(0, 0))) continue;

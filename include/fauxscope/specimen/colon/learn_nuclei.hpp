@@ -241,7 +241,9 @@ FAUXSCOPE_LAZY void learn_surroundings(ColonRecipe& recipe, Arrays& arrays,
         });
         add_aligned_scraps(cytoplasm, tile, mask, most);
         for_each_voxel(mask.box(), [&](const Index3& p) {
-            mask[p] = to_any[p] > 0.3f && to_any[p] < 6 && to_epithelial[p] > to_any[p] + 4;
+            // What is as dark as a nucleus there is one that was not labelled.
+            mask[p] = to_any[p] > 0.3f && to_any[p] < 6 && to_epithelial[p] > to_any[p] + 4 &&
+                      tile.stains[p] < 1;
         });
         add_aligned_scraps(stroma, tile, mask, most);
     }

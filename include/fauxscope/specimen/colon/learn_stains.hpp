@@ -150,6 +150,7 @@ FAUXSCOPE_LAZY void learn_stains(ColonRecipe& recipe, std::vector<Tile>& tiles,
         const std::string key = concat("brightfield.stains.", i, ".");
         for (int c = 0; c < 3; ++c) settings.set(concat(key, names[c]), colours[i][c]);
         std::vector<double> strengths;
+        strengths.reserve(tiles.size());
         for (const Tile& tile : tiles) strengths.push_back(tile.strengths[i]);
         learn_range(settings, key + "strength", strengths);
         report.lines.push_back(concat("The optical density of ", recipe.brightfield.stains[i].dye,

@@ -78,6 +78,7 @@ FAUXSCOPE_LAZY void paint_cleft(const Structure& gland, Slide& slide) {
     if (gland.cleft_um < 0.05f) return;
     const float widest = 2.2f * gland.cleft_um + 3;
     slide.paint(widened(gland.bounds, widest), [&](const Places& at, const Dab& dab) {
+        if (simd::all(dab.hidden())) return;
         const Floats outside = -gland.depths.along_row(at).first;
         const simd::Mask near = (outside > -2.0f) & (outside < widest);
         if (!simd::any(near)) return;

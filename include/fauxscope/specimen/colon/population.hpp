@@ -272,8 +272,8 @@ private:
             Cell& cell = section_.cells[i];
             const Oval& own = cell.nucleus;
             const auto [basal, lumen] = gland.depths(own.centre);
-            const float back = std::min(basal + 3, 14.0f) + own.a;
-            const float ahead = (-lumen < 1.3f * gland.height_um ? 4 - 1.4f * lumen : 10) + own.a;
+            const float back = std::min(1.35f * basal + 2, 14 + own.a);
+            const float ahead = -lumen < 1.3f * gland.height_um ? 4 - 1.4f * lumen : 10 + own.a;
             const Oval column{own.centre + own.axis * ((ahead - back) / 2), own.axis,
                               (ahead + back) / 2, own.b + 6};
             Territory territory(column);

@@ -151,7 +151,7 @@ struct ColonRecipe : Recipe {
         ColonRecipe recipe;
         recipe.microscope.modality = Modality::widefield;
         recipe.camera = {};
-        recipe.haze = {.share = 0.15, .lateral_um = 3};
+
         std::erase_if(recipe.ranges, [](const auto& range) {
             return range.first.starts_with("brightfield") || range.first.starts_with("camera");
         });

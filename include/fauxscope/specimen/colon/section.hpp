@@ -40,10 +40,10 @@ struct Structure {
     FAUXSCOPE_INLINE Pair rough_depths(const Places& at) const {
         const Pair smooth = depths.along_row(at);
         const Floats near = simd::min(simd::abs(smooth.first), simd::abs(smooth.second));
-        if (!simd::any(near < 4.0f)) return smooth;
+        if (!simd::any(near < 3.2f)) return smooth;
         const Floats rough = simd::clamp(grain(key, at, 6.5f), -2.5f, 2.5f);
         const Floats blebs = simd::max(rough - 0.5f, Floats{}),
-                     fade = simd::max(1.0f - near * (1.0f / 4), Floats{});
+                     fade = simd::max(1.0f - near * (1 / 3.19f), Floats{});
         return {smooth.first + rough * fade * 0.35f,
                 smooth.second - (rough * 0.3f + blebs * blebs * blebs_um) * fade};
     }

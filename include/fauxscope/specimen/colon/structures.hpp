@@ -177,9 +177,10 @@ FAUXSCOPE_LAZY std::vector<Point> goblet_seeds(const Section& section, const Str
     }
     const int kappa = count == 0 ? 0 : static_cast<int>(std::round(oval.a / oval.b));
     for (int i = 2; i <= kappa; ++i)
-        for (int spoke = 0; spoke < 4 * kappa; ++spoke)
-            add(turn * (spoke % 2 * 0.5 + (spoke / 2 - kappa + 0.5) / std::max(count, 4 * kappa)),
-                ring * (1 - 0.75f * static_cast<float>(i - 1) / static_cast<float>(kappa)));
+        for (int spoke = -kappa; spoke < kappa; ++spoke)
+            for (const double end : {0.0, 0.5})
+                add(turn * (end + (spoke + 0.5) / std::max(count, 4 * kappa)),
+                    ring * (1 - 0.75f * static_cast<float>(i - 1) / static_cast<float>(kappa)));
     return seeds;
 }
 

@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { gzipSync } from "node:zlib";
 
 import { load } from "../../build/web/npm/index.js";
 import { serve } from "../../wasm/tools/serve.js";
@@ -14,12 +13,12 @@ import {
   filesIn,
   program,
   psfFile,
-  root,
+  downloadBytes,
+  site,
   scratchFolder,
   simulateNatively,
 } from "../support/web.js";
 
-const site = join(root, "build/web/site");
 const server = await serve(site);
 const browser = await launchBrowser();
 after(() => (server.close(), browser.close()));
@@ -42,11 +41,7 @@ function runCommand(t, command, files = {}) {
 }
 
 test("the site is at most 2 MB to download", () => {
-  const files = readdirSync(site).filter((name) => name !== "fauxscope.html");
-  const bytes = files.reduce(
-    (sum, name) => sum + gzipSync(readFileSync(join(site, name))).length,
-    0,
-  );
+  const bytes = downloadBytes();
   assert.ok(bytes <= 2e6, `${bytes} bytes`);
 });
 

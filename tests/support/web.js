@@ -4,11 +4,20 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
 
 import { unzipSync } from "fflate";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 export const program = join(root, "build/release/fauxscope");
+
+export const site = join(root, "build/web/site");
+
+/** What a visitor downloads from a host that uses gzip. */
+export function downloadBytes() {
+  const files = readdirSync(site).filter((name) => name !== "fauxscope.html");
+  return files.reduce((sum, name) => sum + gzipSync(readFileSync(join(site, name))).length, 0);
+}
 
 /** A folder that is removed when the test ends. */
 export function scratchFolder(test) {

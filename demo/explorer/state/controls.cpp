@@ -46,7 +46,7 @@ std::string essential_label(const ParameterInfo& parameter) {
 
 std::string short_text(const Value& value) {
     if (const double* number = std::get_if<double>(&value)) return rounded(*number, 5);
-    const std::string text = to_text(value);
+    std::string text = to_text(value);
     const std::size_t dots = text.find("..");
     if (dots == std::string::npos) return text;
     const auto low = parse_number(text.substr(0, dots)), high = parse_number(text.substr(dots + 2));

@@ -29,8 +29,9 @@ std::string percent_decoded(std::string_view text) {
         auto byte = static_cast<unsigned char>(text[i]);
         if (byte == '%') {
             const std::string_view digits = text.substr(i + 1, 2);
-            const char* const end = digits.data() + digits.size();
-            if (std::from_chars(digits.data(), end, byte, 16).ptr != digits.data() + 2)
+            if (std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr -
+                    digits.data() !=
+                2)
                 throw InputError(
                     concat("The link is damaged at '", text.substr(i, 20), "'. Copy it again."));
             i += 2;

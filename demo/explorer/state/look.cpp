@@ -27,6 +27,7 @@ std::span<const ColourMap> colour_maps() {
 
 std::vector<ChannelLook> fitted_looks(const Image<float>& plane) {
     std::vector<ChannelLook> looks;
+    looks.reserve(plane.info().channels);
     const auto count = static_cast<std::size_t>(plane.shape().product());
     for (Index channel = 0; channel < plane.info().channels; ++channel)
         looks.push_back(

@@ -47,7 +47,7 @@ void Kit::write(const ImRect& rect, std::string_view text, ImU32 colour, ImFont*
         const char* end = nullptr;
         font->CalcTextSizeA(font->FontSize, rect.GetWidth() - size_of("…", font).x, 0, text.data(),
                             text.data() + text.size(), &end);
-        shown = std::string(text.data(), end) + "…";
+        shown = std::string(text.substr(0, end - text.data())) + "…";
     }
     const ImVec2 spare = rect.GetSize() - size_of(shown, font);
     add_sharp_text(font, rect.Min + spare * ImVec2(align, 0.5f), colour, shown);

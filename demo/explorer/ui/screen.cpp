@@ -33,13 +33,13 @@ void draw_toast(Kit& kit, Explorer& explorer, ImVec2 bottom) {
     Notice& notice = explorer.notice;
     if (notice.shown_at_s < 0) notice.shown_at_s = kit.now_s;
     if (!notice.error && kit.now_s > notice.shown_at_s + lifetime_s) notice = {};
-    const std::optional<engine::Progress> progress = explorer.chores.progress();
-    if (notice.text.empty() && !progress) return;
+    if (notice.text.empty() && !explorer.chores.progress()) return;
+    const engine::Progress progress = explorer.chores.progress().value_or(engine::Progress{});
     const bool working = notice.text.empty();
     if (!working && !notice.error) kit.wake_in(notice.shown_at_s + lifetime_s + 0.1 - kit.now_s);
 
     const std::string text =
-        working ? concat("Now ", progress->stage, "…") : notice.text.substr(0, 1000);
+        working ? concat("Now ", progress.stage, "…") : notice.text.substr(0, 1000);
     begin_floating("toast", bottom, {0.5f, 1}, std::clamp(kit.size_of(text).x + 92, 280.0f, 520.0f),
                    {12, 12}, ImGuiWindowFlags_NoFocusOnAppearing | no_scrolling);
     const ImVec2 corner = ImGui::GetCursorScreenPos();
@@ -59,7 +59,7 @@ void draw_toast(Kit& kit, Explorer& explorer, ImVec2 bottom) {
     }
     ImGui::SetCursorScreenPos(corner);
     kit.take_row(kit.size_of(text, nullptr, wrap).y);
-    if (working) kit.progress_bar(kit.take_row(4), progress->done);
+    if (working) kit.progress_bar(kit.take_row(4), progress.done);
     ImGui::End();
 }
 

@@ -2,6 +2,7 @@
 
 #include <GLFW/glfw3.h>
 
+#include <bit>
 #include <cstdint>
 
 namespace fauxscope::explorer {
@@ -31,8 +32,7 @@ void Texture::upload(const Index3& shape, unsigned format, const void* pixels) {
 ImTextureID Texture::id(bool smooth) const {
     glBindTexture(GL_TEXTURE_2D, name_);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, smooth ? GL_LINEAR : GL_NEAREST);
-    return reinterpret_cast<ImTextureID>(
-        std::uintptr_t{name_});  // NOLINT(performance-no-int-to-ptr): Dear ImGui's convention.
+    return std::bit_cast<ImTextureID>(std::uintptr_t{name_});
 }
 
 }  // namespace fauxscope::explorer

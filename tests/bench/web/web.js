@@ -1,16 +1,13 @@
 // The targets of the npm package and the page. `tests/bench/run web` builds what it needs.
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 
 import { Channel } from "../../../build/web/npm/channel.js";
 import { load } from "../../../build/web/npm/index.js";
 import { serve } from "../../../wasm/tools/serve.js";
 import { ExplorerPage, launchBrowser } from "../../support/explorer_page.js";
-import { root } from "../../support/web.js";
+import { downloadBytes, root, site } from "../../support/web.js";
 
-const site = join(root, "build/web/site");
 const scope = await load();
 const presets = scope
   .models()
@@ -35,11 +32,7 @@ function bestMs(job, runs = 3) {
 
 const benchmarks = {
   size() {
-    const files = readdirSync(site).filter((name) => name !== "fauxscope.html");
-    const bytes = files.reduce(
-      (sum, name) => sum + gzipSync(readFileSync(join(site, name))).length,
-      0,
-    );
+    const bytes = downloadBytes();
     report("download, gzip", bytes / 1e6, "MB", 2);
   },
 

@@ -23,7 +23,7 @@ struct Executor {
     /// How many tasks `run` works on at once.
     Index threads = 1;
 
-    void for_each(Index count, const Task& task) const {
+    FAUXSCOPE_LAZY void for_each(Index count, const Task& task) const {
         const auto checked = [&](Index i) {
             throw_if_cancelled();
             task(i);

@@ -138,7 +138,7 @@ constexpr Vec3 cross(const Vec3& a, const Vec3& b) {
 inline double length(const Vec3& v) { return std::sqrt(dot(v, v)); }
 
 /// `box` cut along the multiples of `size`, x fastest.
-inline std::vector<Box> tiles_of(const Box& box, const Index3& size) {
+FAUXSCOPE_LAZY std::vector<Box> tiles_of(const Box& box, const Index3& size) {
     std::vector<Box> tiles;
     if (box.empty()) return tiles;
     for (Index z = floor_div(box.begin.z, size.z) * size.z; z < box.end.z; z += size.z)

@@ -20,7 +20,7 @@ namespace fauxscope {
 
 /// Throws `LimitError` if `what`, an array of `bytes`, is too large to hold. Sizes are doubles so
 /// that their products cannot overflow.
-inline void require_memory(double bytes, std::string_view what) {
+FAUXSCOPE_COLD inline void require_memory(double bytes, std::string_view what) {
     constexpr double gib = 1 << 30;
     if (!(bytes <= limits::array_bytes))
         throw LimitError(concat(what, " needs ", rounded(bytes / gib), " GiB of memory, past the ",

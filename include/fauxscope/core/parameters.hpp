@@ -48,19 +48,19 @@ struct Asset {
     std::shared_ptr<const Arrays> arrays{};
 
     /// An asset that holds one image.
-    static Asset of(Image<float> image) {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD static Asset of(Image<float> image) {
         auto arrays = std::make_shared<Arrays>();
         arrays->emplace("image", std::move(image));
         return {.arrays = arrays};
     }
     explicit operator bool() const { return arrays != nullptr; }
-    const Image<float>* find(const std::string& name) const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD const Image<float>* find(const std::string& name) const {
         if (!arrays) return nullptr;
         const auto found = arrays->find(name);
         return found == arrays->end() ? nullptr : &found->second;
     }
     /// Throws `FileError` if there is no such array.
-    const Image<float>& image(const std::string& name = "image") const {
+    FAUXSCOPE_LAZY const Image<float>& image(const std::string& name = "image") const {
         if (const Image<float>* found = find(name)) return *found;
         throw FileError(concat(path.empty() ? "The asset" : path, " holds no '", name, "'."));
     }
@@ -108,8 +108,10 @@ Index resize_list(void* list, Index length) {
 
 /// Appends a parameter below `parent` and returns its key. Kept apart from the templates that call
 /// it once for each field, so that they stay cheap to compile.
-inline std::string add_parameter(std::vector<Parameter>& all, const std::string& parent,
-                                 const Field& field, Parameter::Kind kind, void* member) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD std::string add_parameter(std::vector<Parameter>& all,
+                                                        const std::string& parent,
+                                                        const Field& field, Parameter::Kind kind,
+                                                        void* member) {
     all.push_back({concat(parent, parent.empty() ? "" : ".", field.key), field, kind, member});
     return all.back().key;
 }

@@ -29,17 +29,18 @@ public:
     /// The parameter or group with this key, in any letter case. An unknown key's error names the
     /// nearest right one.
     Parameter find(std::string_view key) const { return find(parameters(), key); }
-    Value get(std::string_view key) const { return value_of(single(key)); }
+    FAUXSCOPE_LAZY Value get(std::string_view key) const { return value_of(single(key)); }
 
     /// Fixes the value, in place of any range.
-    void set(std::string_view key, const Value& value) const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD void set(std::string_view key, const Value& value) const {
         const Parameter parameter = single(key);
         assign(parameter, value);
         ranges_->erase(parameter.key);
         if (parameter.kind == Parameter::Kind::count) drop_orphaned_ranges();
     }
 
-    void set_range(std::string_view key, const Interval& range) const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD void set_range(std::string_view key,
+                                                 const Interval& range) const {
         const Parameter parameter = single(key);
         check_range(parameter, range);
         (*ranges_)[parameter.key] = range;
@@ -47,7 +48,7 @@ public:
 
     /// Takes a value as a person types it: `0.5`, `true`, a range `2..5`, or for a group of z, y
     /// and x, three numbers `2,0.5,0.5`, two for y and x, or one for all.
-    void set_text(std::string_view key, std::string_view text) const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD void set_text(std::string_view key, std::string_view text) const {
         const Parameter parameter = find(key);
         if (parameter.kind == Parameter::Kind::group && has_axes(parameter))
             return set_axes(parameter.key, text);
@@ -61,7 +62,7 @@ public:
     }
 
     /// Takes `key=value`, as `--set` does.
-    void apply(std::string_view assignment) const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD void apply(std::string_view assignment) const {
         const std::size_t equals = assignment.find('=');
         if (equals == std::string_view::npos)
             throw ParameterError(concat("The setting '", assignment, "' has no '='. Write ",
@@ -70,7 +71,7 @@ public:
     }
 
     /// Checks every value and range, and that every asset with a path has been loaded.
-    void validate() const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD void validate() const {
         const std::vector<Parameter> all = parameters();
         for (const Parameter& parameter : all) {
             if (parameter.kind == Parameter::Kind::group) continue;
@@ -84,14 +85,16 @@ public:
     }
 
 private:
-    static Parameter find(const std::vector<Parameter>& all, std::string_view key) {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD static Parameter find(const std::vector<Parameter>& all,
+                                                        std::string_view key) {
         const std::string wanted = lower_case(trimmed(key).substr(0, 200));
         for (const Parameter& parameter : all)
             if (parameter.key == wanted) return parameter;
         throw ParameterError(concat("There is no parameter '", wanted, "'. ", advice(all, wanted)));
     }
 
-    static std::string advice(const std::vector<Parameter>& all, const std::string& wanted) {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD static std::string advice(const std::vector<Parameter>& all,
+                                                            const std::string& wanted) {
         const std::string_view leaf = std::string_view(wanted).substr(wanted.rfind('.') + 1);
         std::string nearest;
         std::size_t least = std::string::npos;
@@ -116,7 +119,7 @@ private:
         return concat("Did you mean '", nearest, "'?");
     }
 
-    Parameter single(std::string_view key) const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD Parameter single(std::string_view key) const {
         const std::vector<Parameter> all = parameters();
         Parameter parameter = find(all, key);
         if (parameter.kind != Parameter::Kind::group) return parameter;
@@ -127,13 +130,14 @@ private:
         throw ParameterError(concat(parameter.key, " is a group. Use one of ", join(members), "."));
     }
 
-    bool has_axes(const Parameter& group) const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD bool has_axes(const Parameter& group) const {
         const std::vector<Parameter> all = parameters();
         return std::any_of(all.begin(), all.end(),
                            [&](const Parameter& other) { return other.key == group.key + ".z"; });
     }
 
-    void set_axes(const std::string& key, std::string_view text) const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD void set_axes(const std::string& key,
+                                                std::string_view text) const {
         std::vector<std::string_view> parts = split(text, ",xX");
         if (parts.size() > 3)
             throw ParameterError(concat(key, " is '", text, "', but it takes Z,Y,X or Y,X."));
@@ -149,7 +153,8 @@ private:
             set_text(concat(key, ".", axes[i]), parts[i]);
     }
 
-    static void check_range(const Parameter& parameter, const Interval& range) {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD static void check_range(const Parameter& parameter,
+                                                          const Interval& range) {
         if (!parameter.is_number())
             throw ParameterError(concat(parameter.key, " cannot take a range."));
         check_value(parameter, range.low);
@@ -159,7 +164,7 @@ private:
                                         ", but a range must have its lower end first."));
     }
 
-    void drop_orphaned_ranges() const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD void drop_orphaned_ranges() const {
         Ranges kept;
         for (const Parameter& parameter : parameters())
             kept.insert(ranges_->extract(parameter.key));

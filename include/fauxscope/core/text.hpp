@@ -107,7 +107,8 @@ inline std::string_view trimmed(std::string_view text) {
 }
 
 /// The pieces of `text` between any of the characters in `separators`, empty ones included.
-inline std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+FAUXSCOPE_LAZY std::vector<std::string_view> split(std::string_view text,
+                                                   std::string_view separators) {
     std::vector<std::string_view> pieces;
     for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
         end = text.find_first_of(separators);
@@ -117,7 +118,7 @@ inline std::vector<std::string_view> split(std::string_view text, std::string_vi
 }
 
 /// The fewest insertions, deletions and replacements that turn `a` into `b`.
-inline std::size_t edit_distance(std::string_view a, std::string_view b) {
+FAUXSCOPE_LAZY std::size_t edit_distance(std::string_view a, std::string_view b) {
     std::vector<std::size_t> row(b.size() + 1);
     std::iota(row.begin(), row.end(), std::size_t{0});
     for (const char letter : a) {

@@ -15,7 +15,7 @@ namespace fauxscope {
 class ThreadPool {
 public:
     /// `threads` counts the caller's own; 0 takes one for each core.
-    explicit ThreadPool(Index threads = 0) {
+    FAUXSCOPE_LAZY explicit ThreadPool(Index threads = 0) {
         if (threads <= 0) threads = std::thread::hardware_concurrency();
         for (Index i = 1; i < threads; ++i) workers_.emplace_back([this] { serve(); });
     }
@@ -31,7 +31,7 @@ public:
     }
 
     /// Valid for as long as the pool. Of several exceptions, the lowest task's is passed on.
-    Executor executor() {
+    FAUXSCOPE_LAZY Executor executor() {
         return {.run = [this](Index count, const Executor::Task& task) { run(count, task); },
                 .threads = std::ssize(workers_) + 1};
     }
@@ -44,7 +44,7 @@ private:
     };
     using Lock = std::unique_lock<std::mutex>;
 
-    void run(Index count, const Executor::Task& task) {
+    FAUXSCOPE_LAZY void run(Index count, const Executor::Task& task) {
         Loop loop{&task, count};
         Lock lock(mutex_);
         loops_.push_back(&loop);
@@ -74,7 +74,7 @@ private:
         if (--loop.running == 0) changed_.notify_all();
     }
 
-    void serve() {
+    FAUXSCOPE_LAZY void serve() {
         Lock lock(mutex_);
         while (!closing_) {
             const auto open = std::find_if(loops_.begin(), loops_.end(),

@@ -20,14 +20,14 @@ namespace fauxscope {
 using Value = std::variant<double, bool, std::string>;
 
 /// The value as `--set` takes it.
-inline std::string to_text(const Value& value) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD std::string to_text(const Value& value) {
     if (const double* number = std::get_if<double>(&value)) return concat(*number);
     if (const bool* flag = std::get_if<bool>(&value)) return concat(*flag);
     return std::get<std::string>(value);
 }
 
 /// The number that all of `text` spells, with a decimal point, whatever the locale.
-inline std::optional<double> parse_number(std::string_view text) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD std::optional<double> parse_number(std::string_view text) {
     text = trimmed(text);
     if (text.starts_with('+')) text.remove_prefix(1);
     double number = 0;
@@ -43,7 +43,7 @@ inline std::optional<double> parse_number(std::string_view text) {
 }
 
 /// What `parameter` accepts, as in "a number from 0 to 1 µm".
-inline std::string accepted_values(const Parameter& parameter) {
+FAUXSCOPE_COLD inline std::string accepted_values(const Parameter& parameter) {
     using enum Parameter::Kind;
     const Field& field = parameter.field;
     if (parameter.kind == flag) return "true or false";
@@ -55,7 +55,7 @@ inline std::string accepted_values(const Parameter& parameter) {
 }
 
 /// The present value of any parameter but a group.
-inline Value value_of(const Parameter& parameter) {
+FAUXSCOPE_LAZY Value value_of(const Parameter& parameter) {
     using enum Parameter::Kind;
     const void* member = parameter.member;
     if (parameter.kind == real) return *static_cast<const double*>(member);
@@ -74,7 +74,7 @@ inline Value value_of(const Parameter& parameter) {
 namespace detail {
 
 /// The place of `name` among the choices, in any letter case and with - for _; past them if absent.
-inline int choice_index(const Parameter& parameter, std::string_view name) {
+FAUXSCOPE_COLD inline int choice_index(const Parameter& parameter, std::string_view name) {
     const auto plain = [](std::string_view text) {
         std::string lower = lower_case(trimmed(text));
         std::replace(lower.begin(), lower.end(), '-', '_');
@@ -88,7 +88,7 @@ inline int choice_index(const Parameter& parameter, std::string_view name) {
     return index;
 }
 
-inline bool accepts(const Parameter& parameter, const Value& value) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD bool accepts(const Parameter& parameter, const Value& value) {
     using enum Parameter::Kind;
     if (parameter.kind == flag) return std::holds_alternative<bool>(value);
     if (const std::string* name = std::get_if<std::string>(&value)) {
@@ -104,7 +104,7 @@ inline bool accepts(const Parameter& parameter, const Value& value) {
 }  // namespace detail
 
 /// Throws `ParameterError`, with the range and unit, unless `parameter` can take `value`.
-inline void check_value(const Parameter& parameter, const Value& value) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD void check_value(const Parameter& parameter, const Value& value) {
     if (detail::accepts(parameter, value)) return;
     const char* quote = std::holds_alternative<std::string>(value) ? "'" : "";
     throw ParameterError(concat(parameter.key, " is ", quote, to_text(value).substr(0, 200), quote,
@@ -112,7 +112,7 @@ inline void check_value(const Parameter& parameter, const Value& value) {
 }
 
 /// Checks `value` and stores it. An asset that is given another path loses its data.
-inline void assign(const Parameter& parameter, const Value& value) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD void assign(const Parameter& parameter, const Value& value) {
     using enum Parameter::Kind;
     check_value(parameter, value);
     void* member = parameter.member;
@@ -134,7 +134,7 @@ inline void assign(const Parameter& parameter, const Value& value) {
 
 /// What a person means by typing `text` for `parameter`. Text that fits no better stays text, for
 /// `assign` to refuse.
-inline Value parse_value(const Parameter& parameter, std::string_view text) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Value parse_value(const Parameter& parameter, std::string_view text) {
     if (parameter.kind == Parameter::Kind::flag) {
         const std::string word = lower_case(trimmed(text));
         if (word == "true" || word == "yes" || word == "on" || word == "1") return true;

@@ -54,7 +54,7 @@ void for_each_edge(const Contour& contour, const Visit& visit) {
         visit(contour[from], contour[to]);
 }
 
-inline double area_of(const Contour& contour) {
+FAUXSCOPE_LAZY double area_of(const Contour& contour) {
     double twice = 0;
     for_each_edge(contour, [&](const Vec2& a, const Vec2& b) { twice += cross(a, b); });
     return twice / 2;
@@ -64,14 +64,14 @@ inline double diameter_for(double area) {
     return 2 * std::sqrt(std::max(area, 0.0) / std::numbers::pi);
 }
 
-inline double perimeter_of(const Contour& contour) {
+FAUXSCOPE_LAZY double perimeter_of(const Contour& contour) {
     double sum = 0;
     for_each_edge(contour, [&](const Vec2& a, const Vec2& b) { sum += length(b - a); });
     return sum;
 }
 
 /// The centre of the area, which must not be 0.
-inline Vec2 centroid_of(const Contour& contour) {
+FAUXSCOPE_LAZY Vec2 centroid_of(const Contour& contour) {
     Vec2 sum;
     for_each_edge(contour,
                   [&](const Vec2& a, const Vec2& b) { sum = sum + (a + b) * cross(a, b); });
@@ -153,7 +153,7 @@ inline Contour smoothed(Contour contour, Index passes) {
     return contour;
 }
 
-inline bool encloses(const Contour& contour, const Vec2& p) {
+FAUXSCOPE_LAZY bool encloses(const Contour& contour, const Vec2& p) {
     bool inside = false;
     for_each_edge(contour, [&](const Vec2& a, const Vec2& b) {
         if ((a.y > p.y) != (b.y > p.y) && (cross(b - a, p - a) > 0) == (b.y > a.y))
@@ -163,7 +163,7 @@ inline bool encloses(const Contour& contour, const Vec2& p) {
 }
 
 /// The point on the contour's edges that is nearest to `p`.
-inline Vec2 nearest_on(const Contour& contour, const Vec2& p) {
+FAUXSCOPE_LAZY Vec2 nearest_on(const Contour& contour, const Vec2& p) {
     Vec2 best = contour[0] - p;
     for_each_edge(contour, [&](const Vec2& a, const Vec2& b) {
         const Vec2 edge = b - a;

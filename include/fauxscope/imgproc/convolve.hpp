@@ -14,7 +14,7 @@
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
-inline void check_convolution_kernel(View<const float> kernel) {
+FAUXSCOPE_LAZY void check_convolution_kernel(View<const float> kernel) {
     const Index3 shape = kernel.shape();
     if (kernel.box().empty())
         throw InputError(concat("The convolution kernel is empty: its shape is ", shape,
@@ -68,7 +68,7 @@ public:
 
     /// The kernel's centre is at index `shape / 2`. Tiles are sized to suit a region of
     /// `typical_shape` that starts at 0, so the result's last bits depend on it.
-    Convolver(View<const float> kernel, const Index3& typical_shape)
+    FAUXSCOPE_LAZY Convolver(View<const float> kernel, const Index3& typical_shape)
         : overlap_(kernel.shape() - Index3::all(1)),
           reach_back_(overlap_ - kernel.shape() / Index3::all(2)) {
         detail::check_convolution_kernel(kernel);
@@ -87,8 +87,8 @@ public:
 
     /// Writes `region` of the convolved field to `out`, which has its shape. Throws `InputError`
     /// if the source gives a value that is not finite, since that would spoil its whole tile.
-    void apply(const Source& source, const Box& region, View<float> out,
-               const Executor& executor = {}) const {
+    FAUXSCOPE_LAZY void apply(const Source& source, const Box& region, View<float> out,
+                              const Executor& executor = {}) const {
         if (region.empty() && out.size() == 0) return;
         require_same_shape(region, out, "Convolver::apply");
         const Index3 period = step();
@@ -111,8 +111,8 @@ public:
     }
 
 private:
-    void apply_tile(const Source& source, const Index3& corner, const Box& region, View<float> out,
-                    float* scratch) const {
+    FAUXSCOPE_LAZY void apply_tile(const Source& source, const Index3& corner, const Box& region,
+                                   View<float> out, float* scratch) const {
         const Box part = Box{corner, corner + step()} & region;
         const View<float> target = out.crop(part.from(region.begin));
         const Box input{corner - reach_back_, corner - reach_back_ + tile_->shape()};
@@ -133,8 +133,8 @@ private:
 /// Convolves `image` with a kernel of any size, whose centre is at index `shape / 2`, as
 /// `scipy.ndimage.convolve` does. `out` has the image's shape and does not overlap it. To use one
 /// kernel many times, keep a `Convolver`.
-inline void convolve(View<const float> image, View<const float> kernel, View<float> out,
-                     Border border = Border::zero, const Executor& executor = {}) {
+FAUXSCOPE_LAZY void convolve(View<const float> image, View<const float> kernel, View<float> out,
+                             Border border = Border::zero, const Executor& executor = {}) {
     require_same_shape(image, out, "convolve");
     if (detail::share_voxels(image, out))
         throw InputError("convolve cannot write over its own input. Give it a separate output.");

@@ -31,7 +31,7 @@ FAUXSCOPE_INLINE void prefetch_lines([[maybe_unused]] const float* first,
 /// as it is transposed into the plane before it, which is free by then and still in the cache.
 class TileConvolver {
 public:
-    TileConvolver(View<const float> kernel, const Index3& shape)
+    FAUXSCOPE_LAZY TileConvolver(View<const float> kernel, const Index3& shape)
         : shape_(shape),
           // An odd number of cache lines spreads a column over all of the cache's sets.
           row_stride_(shape.x | tile_lanes),
@@ -66,7 +66,7 @@ public:
     }
 
     /// Convolves the tile, which it spoils, and writes the voxels in `wanted` to `out`.
-    void convolve(float* scratch, const Box& wanted, View<float> out) const {
+    FAUXSCOPE_LAZY void convolve(float* scratch, const Box& wanted, View<float> out) const {
         if (shape_.z == 1) return convolve_flat(scratch, wanted, out);
         forward_planes(scratch);
         convolve_along_z(scratch);
@@ -85,7 +85,7 @@ private:
     static constexpr Index pair = 2 * lanes;
 
     /// With no transform along z, a few rows at a time can go all the way round in the cache.
-    void convolve_flat(float* scratch, const Box& wanted, View<float> out) const {
+    FAUXSCOPE_LAZY void convolve_flat(float* scratch, const Box& wanted, View<float> out) const {
         float* const plane = scratch + plane_stride_;
         forward_y(plane);
         for (Index y = 0; y < y_.size(); y += lanes) {
@@ -158,7 +158,7 @@ private:
             simd::transpose(line + x * pair + lanes, pair, rows + half_ + x, row_stride_);
         }
     }
-    void finish_plane(float* plane, const Box& wanted, View<float> out) const {
+    FAUXSCOPE_LAZY void finish_plane(float* plane, const Box& wanted, View<float> out) const {
         for (Index x = wanted.begin.x / lanes * lanes; x < wanted.end.x; x += lanes)
             y_.inverse(lines_along_y(plane + x));
         out.assign({plane + wanted.begin.y * row_stride_ + wanted.begin.x, out.shape(), row_stride_,
@@ -179,7 +179,7 @@ struct TileSide {
     double cost;   ///< Of the transform's passes, for each voxel.
 };
 
-inline std::vector<TileSide> tile_sides(Index kernel, Index region, Index multiple) {
+FAUXSCOPE_LAZY std::vector<TileSide> tile_sides(Index kernel, Index region, Index multiple) {
     std::vector<TileSide> sides;
     const Index longest = std::clamp<Index>(8 * kernel, 512, limits::side * multiple);
     for (Index size = kernel; size <= longest; ++size) {
@@ -194,7 +194,7 @@ inline std::vector<TileSide> tile_sides(Index kernel, Index region, Index multip
 
 /// The tile shape that should convolve a region of `shape` soonest. It decides the result's bits,
 /// so nothing about this machine enters: the costs are a fixed fit to timings.
-inline Index3 choose_tile(const Index3& kernel, const Index3& shape) {
+FAUXSCOPE_LAZY Index3 choose_tile(const Index3& kernel, const Index3& shape) {
     const auto depths = tile_sides(kernel.z, shape.z, 1);
     const auto heights = tile_sides(kernel.y, shape.y, 2 * tile_lanes);
     const auto widths = tile_sides(kernel.x, shape.x, tile_lanes);

@@ -40,7 +40,7 @@ public:
 
     /// Takes as many lines as there are lanes. Most distances are short, so vectors search outwards
     /// until nothing nearer can come; only a line with a longer one pays for its envelope.
-    void spread(const float* lines, float* out) {
+    FAUXSCOPE_LAZY void spread(const float* lines, float* out) {
         unsigned unfinished = 0;
         for (Index i = 0; i < length_ && unfinished != (1U << simd::lanes) - 1; ++i) {
             const float* const at = lines + i * stride;
@@ -68,7 +68,7 @@ private:
 
     /// Felzenszwalb and Huttenlocher, Distance Transforms of Sampled Functions (2012). A face
     /// between two voxels belongs to both, so it takes the lesser value.
-    void lower_envelope(const float* line, float* out) {
+    FAUXSCOPE_LAZY void lower_envelope(const float* line, float* out) {
         const double weight = step_ * step_;
         hull_.clear();
         for (Index i = 0; i < length_; ++i) {
@@ -100,7 +100,7 @@ private:
 };
 
 /// Runs `pass` along y, on strips that fit the cache.
-inline void spread_squared_distances(View<float> squares, SquaredDistancePass pass) {
+FAUXSCOPE_LAZY void spread_squared_distances(View<float> squares, SquaredDistancePass pass) {
     constexpr Index stride = SquaredDistancePass::stride, reach = SquaredDistancePass::reach;
     const Index3 shape = squares.shape();
     if (shape.y == 1) return;
@@ -122,8 +122,9 @@ inline void spread_squared_distances(View<float> squares, SquaredDistancePass pa
 }
 
 /// The squared distance from each voxel on `side` to the other side, up to `ceiling`; else 0.
-inline Volume<float> squared_distances(View<const std::uint8_t> mask, MaskSide side,
-                                       const Vec3& spacing, DistanceTo target, float ceiling) {
+FAUXSCOPE_LAZY Volume<float> squared_distances(View<const std::uint8_t> mask, MaskSide side,
+                                               const Vec3& spacing, DistanceTo target,
+                                               float ceiling) {
     const Index3& shape = mask.shape();
     Volume<float> squares(shape);
     if (mask.size() == 0) return squares;
@@ -145,8 +146,8 @@ inline Volume<float> squared_distances(View<const std::uint8_t> mask, MaskSide s
     return squares;
 }
 
-inline Volume<float> distances_across(View<const std::uint8_t> mask, MaskSide side, Vec3 spacing,
-                                      DistanceTo target) {
+FAUXSCOPE_LAZY Volume<float> distances_across(View<const std::uint8_t> mask, MaskSide side,
+                                              Vec3 spacing, DistanceTo target) {
     for (int axis = 0; axis < 3; ++axis) {
         if (mask.shape()[axis] == 1 && spacing[axis] == 0) continue;
         if (!(spacing[axis] >= 1e-12 && spacing[axis] <= 1e12))
@@ -169,7 +170,8 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 /// The exact Euclidean distance from each voxel's centre to the nearest centre where `mask` is 0,
 /// in the unit of `spacing`. The array's border is not an edge: with no such voxel, every distance
 /// is the array's diagonal.
-inline Volume<float> distance_to_background(View<const std::uint8_t> mask, const Vec3& spacing) {
+FAUXSCOPE_LAZY Volume<float> distance_to_background(View<const std::uint8_t> mask,
+                                                    const Vec3& spacing) {
     return detail::distances_across(mask, detail::MaskSide::inside, spacing,
                                     detail::DistanceTo::centres);
 }
@@ -177,7 +179,7 @@ inline Volume<float> distance_to_background(View<const std::uint8_t> mask, const
 /// The exact distance from each voxel's centre to the surface made of the faces between inside and
 /// outside voxels: positive inside, negative outside. The array's border is not an edge: with no
 /// surface, every distance is the array's diagonal.
-inline Volume<float> signed_distance(View<const std::uint8_t> mask, const Vec3& spacing) {
+FAUXSCOPE_LAZY Volume<float> signed_distance(View<const std::uint8_t> mask, const Vec3& spacing) {
     using detail::DistanceTo, detail::MaskSide;
     auto inside = detail::distances_across(mask, MaskSide::inside, spacing, DistanceTo::faces);
     const auto outside =

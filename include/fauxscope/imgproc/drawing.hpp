@@ -49,7 +49,7 @@ public:
     Volume<float> blank() const { return Volume<float>(shape_ + Index3{0, 0, simd::lanes}); }
 
     /// How far each point lies inside `contour`, from -`reach` to `reach`, laid out as `blank`.
-    Volume<float> depth_in(const Contour& contour, double reach) const {
+    FAUXSCOPE_LAZY Volume<float> depth_in(const Contour& contour, double reach) const {
         const auto most = static_cast<float>(reach * reach);
         Volume<float> depth = blank();  // At first, how far the squared distance is below `most`.
         for_each_edge(contour, [&](const Vec2& a, const Vec2& b) {
@@ -66,7 +66,7 @@ public:
 
     /// Adds `strokes` to `plane`, which is laid out as `blank`. One that is thinner than the step
     /// is widened and dimmed, and a line fades towards its ends.
-    void add(std::span<const Stroke> strokes, View<float> plane) const {
+    FAUXSCOPE_LAZY void add(std::span<const Stroke> strokes, View<float> plane) const {
         for (const Stroke& stroke : strokes) {
             const double radius = std::sqrt(stroke.radius * stroke.radius + step() * step());
             const double thinning = stroke.radius / radius;

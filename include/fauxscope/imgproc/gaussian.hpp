@@ -16,7 +16,7 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 /// Convolves rows of one width along x. With no taps it copies them.
 class RowTapFilter {
 public:
-    RowTapFilter(std::span<const float> taps, Index width, Border border)
+    FAUXSCOPE_LAZY RowTapFilter(std::span<const float> taps, Index width, Border border)
         : taps_(taps), padded_(width + taps.size()), shifted_(taps.size()) {
         const Index radius = std::ssize(taps) / 2;
         for (Index k = 1; k <= radius; ++k)
@@ -50,9 +50,9 @@ private:
 
 /// Convolves one plane along x, then along y. The rows in reach wait in a ring, so the plane is
 /// read and written once and may be filtered in place.
-inline void filter_plane_by_taps(View<const float> in, View<float> out,
-                                 std::span<const float> x_taps, std::span<const float> y_taps,
-                                 Border border) {
+FAUXSCOPE_LAZY void filter_plane_by_taps(View<const float> in, View<float> out,
+                                         std::span<const float> x_taps,
+                                         std::span<const float> y_taps, Border border) {
     const Index height = in.shape().y, width = in.shape().x, radius = std::ssize(y_taps) / 2;
     const Index slots = std::min(height, 2 * radius + 4);
     const Index pitch = ceil_div(width, simd::lanes) | 1;  // Odd, to spread over the cache's sets.
@@ -82,9 +82,9 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// Convolves along `axis` (0 is z) with an odd number of `taps`, whose middle one weighs the voxel
 /// itself. An axis of size 1 is left alone. The views have one shape and may be the same.
-inline void filter_axis(View<const float> in, View<float> out, int axis,
-                        std::span<const float> taps, Border border = Border::nearest,
-                        const Executor& executor = {}) {
+FAUXSCOPE_LAZY void filter_axis(View<const float> in, View<float> out, int axis,
+                                std::span<const float> taps, Border border = Border::nearest,
+                                const Executor& executor = {}) {
     require_same_shape(in, out, "filter_axis");
     if (axis < 0 || axis > 2 || taps.size() % 2 == 0)
         throw InputError(concat("filter_axis needs an axis from 0 to 2 and an odd number of taps, ",
@@ -115,7 +115,7 @@ inline void filter_axis(View<const float> in, View<float> out, int axis,
 }
 
 /// A Gaussian sampled at whole voxels out to 4 `sigma`, as in SciPy, and scaled to sum to 1.
-inline std::vector<float> gaussian_taps(double sigma) {
+FAUXSCOPE_LAZY std::vector<float> gaussian_taps(double sigma) {
     if (!(sigma >= 0 && sigma <= limits::side))
         throw InputError(concat("A Gaussian's sigma is ", sigma,
                                 " voxels, but it must be from 0 to ", limits::side, "."));
@@ -133,8 +133,8 @@ inline std::vector<float> gaussian_taps(double sigma) {
 
 /// `sigma` is in voxels; an axis of sigma 0 or of size 1 is left alone. The views have one shape
 /// and may be the same.
-inline void gaussian_blur(View<const float> in, View<float> out, const Vec3& sigma,
-                          Border border = Border::nearest, const Executor& executor = {}) {
+FAUXSCOPE_LAZY void gaussian_blur(View<const float> in, View<float> out, const Vec3& sigma,
+                                  Border border = Border::nearest, const Executor& executor = {}) {
     require_same_shape(in, out, "gaussian_blur");
     const auto x_taps = gaussian_taps(sigma.x), y_taps = gaussian_taps(sigma.y);
     const auto z_taps = gaussian_taps(sigma.z);

@@ -12,7 +12,7 @@ FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// The voxels no further from `p` than `reach` along each axis.
-inline Box box_about(const Index3& p, const Vec3& reach) {
+FAUXSCOPE_LAZY Box box_about(const Index3& p, const Vec3& reach) {
     return Box{p, p + Index3::all(1)}.grown(reach.as<Index>());
 }
 

@@ -97,7 +97,7 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// The median of each 3x3x3 window, or 3x3 in a single plane. Past the border the nearest voxel
 /// repeats. The views have one shape and may be the same, at the cost of a copy.
-inline void median_filter(View<const float> in, View<float> out) {
+FAUXSCOPE_LAZY void median_filter(View<const float> in, View<float> out) {
     require_same_shape(in, out, "median_filter");
     if (in.size() == 0) return;
     if (in.data() == out.data()) return median_filter(Volume<float>(in), out);

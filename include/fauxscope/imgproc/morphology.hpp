@@ -39,7 +39,8 @@ inline void mark_other_side(std::uint8_t* bytes, Index count, MaskSide side) {
 }
 
 /// The z and y of an ellipsoid's rows, listed by how far each row reaches along x.
-inline std::vector<std::vector<Index3>> ellipsoid_rows(const Index3& extent, const Vec3& spacing) {
+FAUXSCOPE_LAZY std::vector<std::vector<Index3>> ellipsoid_rows(const Index3& extent,
+                                                               const Vec3& spacing) {
     std::vector<std::vector<Index3>> by_reach(extent.x + 1);
     for_each_voxel({{-extent.z, -extent.y, 0}, {extent.z + 1, extent.y + 1, 1}}, [&](Index3 d) {
         for (d.x = extent.x; d.x >= 0; --d.x) {
@@ -52,8 +53,9 @@ inline std::vector<std::vector<Index3>> ellipsoid_rows(const Index3& extent, con
 
 /// Builds each row from the ellipsoid's longest rows down to its shortest, widening what it has by
 /// one voxel in between, so that a row of the ellipsoid costs one load whatever its length.
-inline Volume<std::uint8_t> shrink_by_rows(View<const std::uint8_t> mask, MaskSide side,
-                                           const std::vector<std::vector<Index3>>& by_reach) {
+FAUXSCOPE_LAZY Volume<std::uint8_t> shrink_by_rows(
+    View<const std::uint8_t> mask, MaskSide side,
+    const std::vector<std::vector<Index3>>& by_reach) {
     const Index3& shape = mask.shape();
     const Index pitch = round_up(shape.x, mask_vector_bytes);
     Volume<std::uint8_t> other({shape.z, shape.y, pitch}), result(shape);
@@ -87,8 +89,8 @@ inline Volume<std::uint8_t> shrink_by_rows(View<const std::uint8_t> mask, MaskSi
 }
 
 /// In units of its radii the ellipsoid is a unit ball, so this takes no longer for a large one.
-inline Volume<std::uint8_t> shrink_by_distance(View<const std::uint8_t> mask, MaskSide side,
-                                               const Vec3& spacing) {
+FAUXSCOPE_LAZY Volume<std::uint8_t> shrink_by_distance(View<const std::uint8_t> mask, MaskSide side,
+                                                       const Vec3& spacing) {
     const auto squares =
         squared_distances(mask, side, spacing, DistanceTo::centres, unit_ball_reach);
     Volume<std::uint8_t> result(mask.shape());
@@ -99,8 +101,8 @@ inline Volume<std::uint8_t> shrink_by_distance(View<const std::uint8_t> mask, Ma
 }
 
 /// Moves to the other side each voxel of `side` that lies within the ellipsoid's reach of it.
-inline Volume<std::uint8_t> shrink_mask_side(View<const std::uint8_t> mask, MaskSide side,
-                                             const Vec3& radius) {
+FAUXSCOPE_LAZY Volume<std::uint8_t> shrink_mask_side(View<const std::uint8_t> mask, MaskSide side,
+                                                     const Vec3& radius) {
     Vec3 spacing;
     Index3 extent;
     for (int axis = 0; axis < 3; ++axis) {
@@ -124,26 +126,26 @@ inline Volume<std::uint8_t> shrink_mask_side(View<const std::uint8_t> mask, Mask
 // Radii are in voxels and may be 0. What lies past the array's border neither erodes nor dilates.
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
-inline Volume<std::uint8_t> erode(View<const std::uint8_t> mask, const Vec3& radius) {
+FAUXSCOPE_LAZY Volume<std::uint8_t> erode(View<const std::uint8_t> mask, const Vec3& radius) {
     return detail::shrink_mask_side(mask, detail::MaskSide::inside, radius);
 }
 
-inline Volume<std::uint8_t> dilate(View<const std::uint8_t> mask, const Vec3& radius) {
+FAUXSCOPE_LAZY Volume<std::uint8_t> dilate(View<const std::uint8_t> mask, const Vec3& radius) {
     return detail::shrink_mask_side(mask, detail::MaskSide::outside, radius);
 }
 
 /// Removes what the ellipsoid does not fit into.
-inline Volume<std::uint8_t> opening(View<const std::uint8_t> mask, const Vec3& radius) {
+FAUXSCOPE_LAZY Volume<std::uint8_t> opening(View<const std::uint8_t> mask, const Vec3& radius) {
     return dilate(erode(mask, radius), radius);
 }
 
 /// Fills the gaps that the ellipsoid does not fit into.
-inline Volume<std::uint8_t> closing(View<const std::uint8_t> mask, const Vec3& radius) {
+FAUXSCOPE_LAZY Volume<std::uint8_t> closing(View<const std::uint8_t> mask, const Vec3& radius) {
     return erode(dilate(mask, radius), radius);
 }
 
 /// Fills the background that has no path through faces to the border of an axis longer than 1.
-inline Volume<std::uint8_t> fill_holes(View<const std::uint8_t> mask) {
+FAUXSCOPE_LAZY Volume<std::uint8_t> fill_holes(View<const std::uint8_t> mask) {
     const detail::ConnectedRuns background(mask, detail::MaskSide::outside);
     std::vector<std::uint8_t> enclosed(background.count() + std::size_t{1},
                                        mask.size() > 1 ? 1 : 0);

@@ -37,7 +37,8 @@ inline bool box_touches_border(const Box& box, const Index3& shape) {
 /// The face-connected parts of one side of a mask, found by union-find on its runs along x.
 class ConnectedRuns {
 public:
-    ConnectedRuns(View<const std::uint8_t> mask, MaskSide side) : shape_(mask.shape()) {
+    FAUXSCOPE_LAZY ConnectedRuns(View<const std::uint8_t> mask, MaskSide side)
+        : shape_(mask.shape()) {
         if (mask.size() >= Index{1} << 32)
             throw LimitError(concat("A mask of ", shape_, " has 2^32 voxels or more, too many to ",
                                     "label at once. Split it into parts."));
@@ -140,7 +141,7 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// Numbers the parts of `mask` that are joined by faces, from 1, in the order of their first
 /// voxels.
-inline Volume<Label> connected_components(View<const std::uint8_t> mask) {
+FAUXSCOPE_LAZY Volume<Label> connected_components(View<const std::uint8_t> mask) {
     Volume<Label> labels(mask.shape());
     detail::ConnectedRuns(mask, detail::MaskSide::inside).for_each([&](const Box& run, Label part) {
         Label* const to = &labels[run.begin];
@@ -151,7 +152,7 @@ inline Volume<Label> connected_components(View<const std::uint8_t> mask) {
 }
 
 /// The mask of the connected component with the most voxels; of equals, the first.
-inline Volume<std::uint8_t> largest_component(View<const std::uint8_t> mask) {
+FAUXSCOPE_LAZY Volume<std::uint8_t> largest_component(View<const std::uint8_t> mask) {
     const detail::ConnectedRuns runs(mask, detail::MaskSide::inside);
     std::vector<Index> sizes(runs.count() + std::size_t{1});
     runs.for_each([&](const Box& run, Label part) { sizes[part] += run.size(); });
@@ -165,7 +166,7 @@ inline Volume<std::uint8_t> largest_component(View<const std::uint8_t> mask) {
 }
 
 /// One entry for each id but 0 that occurs, sorted by id. Gaps between ids cost nothing.
-inline std::vector<RegionStats> measure_regions(View<const Label> labels) {
+FAUXSCOPE_LAZY std::vector<RegionStats> measure_regions(View<const Label> labels) {
     std::unordered_map<Label, detail::RegionMoments> moments;
     const Index3& shape = labels.shape();
     for (Index z = 0; z < shape.z; ++z)

@@ -19,8 +19,8 @@ struct ResamplingTaps {
 
 /// New voxel i is centred on old index `first + i * step`. It is the mean over a window as wide as
 /// the larger of the two voxels; a window one old voxel wide interpolates linearly.
-inline ResamplingTaps resampling_taps(Index old_size, Index new_size, double first, double step,
-                                      Border border) {
+FAUXSCOPE_LAZY ResamplingTaps resampling_taps(Index old_size, Index new_size, double first,
+                                              double step, Border border) {
     const double window = std::max(step, 1.0);
     const Index3 shape{1, static_cast<Index>(std::ceil(window)) + 1, new_size};
     ResamplingTaps taps{Volume<std::int32_t>(shape), Volume<float>(shape)};
@@ -55,7 +55,8 @@ inline void resample_along_x(View<const float> in, View<float> out, const Resamp
             }
 }
 
-inline void resample_along_y(View<const float> in, View<float> out, const ResamplingTaps& taps) {
+FAUXSCOPE_LAZY void resample_along_y(View<const float> in, View<float> out,
+                                     const ResamplingTaps& taps) {
     std::vector<const float*> rows;
     std::vector<float> weights;
     for (Index z = 0; z < out.shape().z; ++z)
@@ -72,8 +73,8 @@ inline void resample_along_y(View<const float> in, View<float> out, const Resamp
 }
 
 /// `in` with `size` voxels along `axis`, placed as `to` is against `from`.
-inline Volume<float> resample_axis(View<const float> in, int axis, const Lattice& from,
-                                   const Lattice& to, Index size, Border border) {
+FAUXSCOPE_LAZY Volume<float> resample_axis(View<const float> in, int axis, const Lattice& from,
+                                           const Lattice& to, Index size, Border border) {
     double step = to.step_um[axis] / from.step_um[axis];
     double first = (to.origin_um[axis] - from.origin_um[axis]) / from.step_um[axis];
     if (in.shape()[axis] == 1) {
@@ -101,7 +102,7 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// The trilinear value at a fractional `index`. Past the border the nearest voxel repeats.
 /// `in` is not empty.
-inline float interpolate(View<const float> in, const Vec3& index) {
+FAUXSCOPE_LAZY float interpolate(View<const float> in, const Vec3& index) {
     Index3 low, next;
     Zyx<float> share;
     for (int axis = 0; axis < 3; ++axis) {
@@ -123,8 +124,8 @@ inline float interpolate(View<const float> in, const Vec3& index) {
 /// The values of `in`, which lie on `from`, at the first `shape` points of `to`. An axis that gets
 /// finer is interpolated linearly; along one that gets coarser, each new voxel is the mean over its
 /// extent. An axis of size 1 is the same everywhere, whatever the lattices and the border.
-inline Volume<float> resample(View<const float> in, const Lattice& from, const Lattice& to,
-                              const Index3& shape, Border border = Border::nearest) {
+FAUXSCOPE_LAZY Volume<float> resample(View<const float> in, const Lattice& from, const Lattice& to,
+                                      const Index3& shape, Border border = Border::nearest) {
     if (in.size() == 0 || std::min({shape.z, shape.y, shape.x}) < 0)
         throw InputError(concat("resample cannot make ", shape, " voxels from ", in.shape(), "."));
     Volume<float> result;

@@ -21,13 +21,13 @@ struct SmoothField {
 
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
-inline double value_at(const SmoothField& field, const Vec3& position_um) {
+FAUXSCOPE_LAZY double value_at(const SmoothField& field, const Vec3& position_um) {
     return interpolate(field.values,
                        (position_um - field.lattice.origin_um) / field.lattice.step_um);
 }
 
 /// The gradient, per µm, from values one sample to each side.
-inline Vec3 slope_at(const SmoothField& field, const Vec3& position_um) {
+FAUXSCOPE_LAZY Vec3 slope_at(const SmoothField& field, const Vec3& position_um) {
     Vec3 slope;
     for (int axis = 0; axis < 3; ++axis) {
         Vec3 step;
@@ -42,7 +42,8 @@ inline Vec3 slope_at(const SmoothField& field, const Vec3& position_um) {
 /// a plane at a time. A point's value does not depend on the box.
 class FieldSampler {
 public:
-    FieldSampler(const SmoothField& field, const Lattice& lattice, const Box& box) : field_(field) {
+    FAUXSCOPE_LAZY FieldSampler(const SmoothField& field, const Lattice& lattice, const Box& box)
+        : field_(field) {
         for (Index y = box.begin.y; y < box.end.y; ++y)
             rows_.push_back(locate(1, lattice.position_um({0, y, 0}).y));
         for (Index x = box.begin.x; x < box.end.x; ++x) {
@@ -88,7 +89,7 @@ private:
     }
 
     /// Interpolates the field's own rows in z and x, which leaves the cheapest axis for last.
-    void widen(const Between& plane) {
+    FAUXSCOPE_LAZY void widen(const Between& plane) {
         const Index first = rows_.front().low, from = left_.front();
         if (wide_.size() == 0) wide_.reset({1, rows_.back().high + 1 - first, std::ssize(across_)});
         narrow_.resize(right_.back() + 1);

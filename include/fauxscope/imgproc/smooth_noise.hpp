@@ -8,7 +8,8 @@ FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// White noise smoothed by a Gaussian of `sigma` voxels, with a standard deviation of 1.
-inline Volume<float> smooth_noise(const Stream& stream, const Index3& shape, const Vec3& sigma) {
+FAUXSCOPE_LAZY Volume<float> smooth_noise(const Stream& stream, const Index3& shape,
+                                          const Vec3& sigma) {
     Volume<float> noise(shape);
     fill_normal(stream, 0, noise.values());
     gaussian_blur(noise, noise, sigma, Border::mirror);

@@ -10,8 +10,8 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// Writes the few letters that a preview needs, in cells of 6 by 9 dots of `size` pixels, from the
 /// top left corner `at`. What falls outside `pixels` is left out.
-inline void draw_caption(View<Rgb> pixels, Index3 at, std::string_view text, Index size,
-                         Rgb colour) {
+FAUXSCOPE_LAZY void draw_caption(View<Rgb> pixels, Index3 at, std::string_view text, Index size,
+                                 Rgb colour) {
     constexpr std::string_view letters = "0125mn\xb5XYZ";  // The last byte of µ stands for it.
     constexpr std::array<std::string_view, 9> dots{
         ".###. ..#.. .###. ##### ..... ..... ..... #...# #...# #####",

@@ -36,7 +36,7 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// From the darkest 1% to the brightest 0.1% of the finite values, so that hot pixels do not dim
 /// the picture. `high` is above `low`.
-inline Contrast robust_contrast(std::span<const float> values) {
+FAUXSCOPE_LAZY Contrast robust_contrast(std::span<const float> values) {
     // An odd step does not keep to a few columns of the usual, even widths.
     const std::size_t step = values.size() >> 15 | 1;
     std::vector<float> sample;
@@ -68,8 +68,8 @@ inline Rgb channel_colour(Index channel, Index channels) {
 
 /// An RGB image as it is, without alpha; any other with `robust_contrast` in `channel_colour`.
 /// `values` are those of the channel, or a fair part of them.
-inline ChannelLook default_look(const ImageInfo& info, Index channel,
-                                std::span<const float> values) {
+FAUXSCOPE_LAZY ChannelLook default_look(const ImageInfo& info, Index channel,
+                                        std::span<const float> values) {
     if (!info.rgb) return {robust_contrast(values), channel_colour(channel, info.channels)};
     constexpr std::array<Rgb, 4> primaries{{{255, 0, 0}, {0, 255, 0}, {0, 0, 255}, {}}};
     const bool fractions =

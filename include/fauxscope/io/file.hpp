@@ -36,7 +36,7 @@ inline std::error_code last_system_error() { return {errno, std::generic_categor
 }
 
 /// Opens a file that the user named, or throws `FileError` with the cause.
-inline FileHandle open_to_read(const std::filesystem::path& path) {
+FAUXSCOPE_COLD inline FileHandle open_to_read(const std::filesystem::path& path) {
     std::error_code ignored;  // Opening reports the cause.
     if (std::filesystem::is_directory(path, ignored))
         throw FileError(concat(path.string(), " is a folder, but a file is needed."));
@@ -49,7 +49,8 @@ inline FileHandle open_to_read(const std::filesystem::path& path) {
 }
 
 /// The next `count` bytes, or fewer at the end of the file.
-inline std::string read_some(std::FILE* file, Index count, const std::filesystem::path& path) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD std::string read_some(std::FILE* file, Index count,
+                                                    const std::filesystem::path& path) {
     std::string bytes(static_cast<std::size_t>(count), '\0');
     bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file));
     if (std::ferror(file) != 0)
@@ -58,7 +59,7 @@ inline std::string read_some(std::FILE* file, Index count, const std::filesystem
     return bytes;
 }
 
-inline bool seek_file(std::FILE* file, Index offset) {
+FAUXSCOPE_COLD inline bool seek_file(std::FILE* file, Index offset) {
 #ifdef _WIN32
     return _fseeki64(file, offset, SEEK_SET) == 0;
 #else
@@ -75,7 +76,8 @@ namespace fauxscope {
 /// of the machine, such as a full disk, `Error`.
 class AtomicFile {
 public:
-    explicit AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD explicit AtomicFile(std::filesystem::path path)
+        : path_(std::move(path)) {
         std::error_code ignored;
         const auto status = std::filesystem::status(path_, ignored);
         // Renaming would replace a device or a pipe, where the user meant to write into it.
@@ -102,7 +104,7 @@ public:
     const std::filesystem::path& path() const { return path_; }
 
     /// Safe from several threads. Bytes that are never written are 0.
-    void write(Index offset, std::string_view bytes) {
+    FAUXSCOPE_COLD void write(Index offset, std::string_view bytes) {
         const std::lock_guard lock(mutex_);
         require_open();
         if (bytes.empty()) return;
@@ -115,7 +117,7 @@ public:
     }
 
     /// Gives the file its name, replacing any file that has it.
-    void commit() {
+    FAUXSCOPE_COLD void commit() {
         const std::lock_guard lock(mutex_);
         require_open();
         if (std::fclose(file_.release()) != 0)
@@ -141,15 +143,16 @@ private:
 };
 
 /// Writes through an `AtomicFile`.
-inline void write_file(const std::filesystem::path& path, std::string_view bytes) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD void write_file(const std::filesystem::path& path,
+                                              std::string_view bytes) {
     AtomicFile file(path);
     file.write(0, bytes);
     file.commit();
 }
 
 /// All of a file or a pipe. Throws `FileError`, or `LimitError` past `max_bytes`.
-inline std::string read_file(const std::filesystem::path& path,
-                             Index max_bytes = limits::array_bytes) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD std::string read_file(const std::filesystem::path& path,
+                                                    Index max_bytes = limits::array_bytes) {
     const auto require_within_limit = [&](double size) {
         constexpr double mib = 1 << 20;
         if (size > max_bytes)

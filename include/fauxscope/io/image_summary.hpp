@@ -26,7 +26,8 @@ struct ImageSummary {
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
-inline std::string joined_lengths(const std::vector<Index>& shape, std::string_view separator) {
+FAUXSCOPE_LAZY std::string joined_lengths(const std::vector<Index>& shape,
+                                          std::string_view separator) {
     std::vector<std::string> lengths;
     lengths.reserve(shape.size());
     for (const Index length : shape) lengths.push_back(concat(length));
@@ -34,8 +35,8 @@ inline std::string joined_lengths(const std::vector<Index>& shape, std::string_v
 }
 
 /// The known spacings, each as its axis between `before` and `after`, then its value.
-inline std::string joined_spacings(const Vec3& spacing_um, std::string_view before,
-                                   std::string_view after) {
+FAUXSCOPE_LAZY std::string joined_spacings(const Vec3& spacing_um, std::string_view before,
+                                           std::string_view after) {
     std::vector<std::string> known;
     for (int axis = 0; axis < 3; ++axis)
         if (spacing_um[axis] > 0)
@@ -47,7 +48,7 @@ inline std::string joined_spacings(const Vec3& spacing_um, std::string_view befo
 
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
-inline ImageSummary summarise(const StoredImage& image) {
+FAUXSCOPE_LAZY ImageSummary summarise(const StoredImage& image) {
     ImageSummary summary;
     for (const StoredAxis& axis : image.axes) {
         summary.axes += axis.letter;
@@ -79,7 +80,7 @@ inline ImageSummary summarise(const StoredImage& image) {
 }
 
 /// One JSON object, on one line and with no line end.
-inline std::string to_json(const ImageSummary& summary) {
+FAUXSCOPE_LAZY std::string to_json(const ImageSummary& summary) {
     std::string json =
         concat(R"({"axes": ")", summary.axes, R"(", "shape": [)",
                detail::joined_lengths(summary.shape, ", "), R"(], "dtype": ")", summary.dtype,
@@ -93,7 +94,7 @@ inline std::string to_json(const ImageSummary& summary) {
 }
 
 /// Lines for a person to read, each with its line end.
-inline std::string to_string(const ImageSummary& summary) {
+FAUXSCOPE_LAZY std::string to_string(const ImageSummary& summary) {
     const std::string spacings = detail::joined_spacings(summary.spacing_um, "", " ");
     std::string text =
         concat("axes     ", summary.axes, "\nshape    ", detail::joined_lengths(summary.shape, "x"),

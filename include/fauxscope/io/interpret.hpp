@@ -21,7 +21,7 @@ struct StoredOrder {
     std::array<Index, 6> strides{};
     ImageInfo info;
 
-    explicit StoredOrder(const StoredImage& image) {
+    FAUXSCOPE_LAZY explicit StoredOrder(const StoredImage& image) {
         require_readable_size(image);
         if (image.size() * bytes_per_pixel(image.type) != static_cast<double>(image.bytes.size()))
             throw damaged_file(image.name, "its values do not fill its shape");
@@ -62,15 +62,15 @@ void for_each_image_row(const ImageInfo& info, const Use& use) {
 }
 
 /// Fills `values` with the stored row that starts at index `first`.
-inline void read_stored_row(const StoredImage& image, Index first, Index stride,
-                            std::vector<double>& values) {
+FAUXSCOPE_LAZY void read_stored_row(const StoredImage& image, Index first, Index stride,
+                                    std::vector<double>& values) {
     with_pixel_type(image.type, [&]<class T>(T) {
         for (Index i = 0; i < std::ssize(values); ++i)
             values[i] = static_cast<double>(image.value<T>(first + i * stride));
     });
 }
 
-inline bool equal_channels(const Image<float>& image, Index a, Index b) {
+FAUXSCOPE_LAZY bool equal_channels(const Image<float>& image, Index a, Index b) {
     const Index count = image.shape().product();
     for (Index frame = 0; frame < image.info().frames; ++frame) {
         const float* const first = image.view(frame, a).data();
@@ -79,7 +79,7 @@ inline bool equal_channels(const Image<float>& image, Index a, Index b) {
     return true;
 }
 
-inline bool uniform_channel(const Image<float>& image, Index channel) {
+FAUXSCOPE_LAZY bool uniform_channel(const Image<float>& image, Index channel) {
     const float value = *image.view(0, channel).data();
     for (Index frame = 0; frame < image.info().frames; ++frame) {
         const float* const first = image.view(frame, channel).data();
@@ -90,7 +90,7 @@ inline bool uniform_channel(const Image<float>& image, Index channel) {
     return true;
 }
 
-inline Image<float> channel_range(const Image<float>& image, Index first, Index count) {
+FAUXSCOPE_LAZY Image<float> channel_range(const Image<float>& image, Index first, Index count) {
     ImageInfo info = image.info();
     info.channels = count;
     info.rgb = info.rgb && count >= 3;
@@ -101,7 +101,8 @@ inline Image<float> channel_range(const Image<float>& image, Index first, Index 
     return part;
 }
 
-inline Image<float> palette_colours(const Image<float>& indices, const StoredImage& stored) {
+FAUXSCOPE_LAZY Image<float> palette_colours(const Image<float>& indices,
+                                            const StoredImage& stored) {
     ImageInfo info = indices.info();
     info.channels = 3;
     info.rgb = true;
@@ -153,7 +154,7 @@ void for_each_mask_colour(const StoredImage& image, const StoredOrder& order, Im
 }
 
 /// Programs that shrink PNG files reorder the palette, which can move a black background off 0.
-inline void move_black_to_zero(Image<Label>& labels, const StoredImage& image) {
+FAUXSCOPE_LAZY void move_black_to_zero(Image<Label>& labels, const StoredImage& image) {
     constexpr std::array<std::uint8_t, 3> black{};
     if (image.palette.empty() || image.palette[0] == black) return;
     std::vector<Index> counts(image.palette.size());
@@ -173,7 +174,7 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 /// The image on the five axes; plain pages become Z. Grey that was saved as colour becomes one
 /// channel, and alpha is dropped unless it varies beside real colours. Throws `FileError` on a
 /// value that is not finite.
-inline Image<float> as_intensities(const StoredImage& stored) {
+FAUXSCOPE_LAZY Image<float> as_intensities(const StoredImage& stored) {
     const detail::StoredOrder order(stored);
     Image<float> image(order.info);
     if (stored.type == PixelType::float64) image.set_type(PixelType::float32);
@@ -206,8 +207,8 @@ inline Image<float> as_intensities(const StoredImage& stored) {
 
 /// One channel, counted from 0. With none given, the channels that are not blank must be equal.
 /// Throws `InputError`, naming the image as `name`.
-inline Image<float> select_channel(const Image<float>& image, std::optional<Index> channel,
-                                   std::string_view name) {
+FAUXSCOPE_LAZY Image<float> select_channel(const Image<float>& image, std::optional<Index> channel,
+                                           std::string_view name) {
     const Index channels = image.info().channels;
     const std::string has =
         concat(name, " has ", channels, channels > 1 ? " channels" : " channel");
@@ -232,7 +233,7 @@ inline Image<float> select_channel(const Image<float>& image, std::optional<Inde
 /// Grey values and palette indices are ids as they are. In a colour mask each colour is one id,
 /// numbered as they first appear; black and transparent pixels, or white where there are none, are
 /// 0. Throws `FileError` on negative or fractional values, and on lossy files.
-inline Image<Label> as_labels(const StoredImage& stored) {
+FAUXSCOPE_LAZY Image<Label> as_labels(const StoredImage& stored) {
     if (stored.lossy)
         throw FileError(concat(stored.name, " is compressed as JPEG, which changes the values of ",
                                "labels. Export them again as PNG or plain TIFF."));

@@ -66,7 +66,7 @@ private:
     }
     Index reserve() { return (blocks_++) * (block + link); }
 
-    void set_aside(Track& track) {
+    FAUXSCOPE_LAZY void set_aside(Track& track) {
         if (!spill_) spill_.reset(std::tmpfile());
         if (track.first < 0) track.first = track.next = reserve();
         require(spill_ && detail::seek_file(spill_.get(), track.next));

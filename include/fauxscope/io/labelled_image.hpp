@@ -26,7 +26,7 @@ struct LabelledSet {
 
 /// Gives the labels the image's axes and voxel size. An image with no voxel size takes that of its
 /// labels. Throws `FileError` if their sizes differ.
-inline LabelledImage fit_labels(LabelledImage pair, std::string_view labels_name) {
+FAUXSCOPE_LAZY LabelledImage fit_labels(LabelledImage pair, std::string_view labels_name) {
     const ImageInfo image = pair.image.info(), labels = pair.labels.info();
     // Files without metadata call their frames slices.
     const bool same_pages = labels.frames == image.shape.z && labels.shape.z == image.frames &&

@@ -33,8 +33,8 @@ inline std::string file_stem(std::string_view path) {
 }
 
 /// The images among `paths`, by stem. Adds a note for each other file.
-inline std::vector<std::string> image_files(std::vector<std::string> paths,
-                                            std::vector<std::string>& notes) {
+FAUXSCOPE_LAZY std::vector<std::string> image_files(std::vector<std::string> paths,
+                                                    std::vector<std::string>& notes) {
     static constexpr std::string_view extensions[] = {".tif", ".tiff", ".btf",  ".tf8", ".lsm",
                                                       ".png", ".jpg",  ".jpeg", ".bmp"};
     std::set<std::pair<std::string, std::string>> by_stem;
@@ -93,8 +93,8 @@ inline std::string stem_of_imaged(std::string_view path) {
 }
 
 /// Both lists come from `image_files`.
-inline void pair_by_stem(const std::vector<std::string>& images,
-                         const std::vector<std::string>& labels, Pairing& pairing) {
+FAUXSCOPE_LAZY void pair_by_stem(const std::vector<std::string>& images,
+                                 const std::vector<std::string>& labels, Pairing& pairing) {
     using Key = std::string (*)(std::string_view);
     // Marked labels go first, because a folder of labels may also hold copies of the images.
     constexpr std::pair<Key, Key> rules[] = {{whole_stem, stem_of_labelled},
@@ -137,8 +137,8 @@ namespace fauxscope {
 
 /// Pairs the files of two folders by stem, in any letter case and with any image extension. The
 /// labels may carry a word such as `_masks`, and the image one such as `_img`.
-inline Pairing pair_files(const std::vector<std::string>& images,
-                          const std::vector<std::string>& labels) {
+FAUXSCOPE_LAZY Pairing pair_files(const std::vector<std::string>& images,
+                                  const std::vector<std::string>& labels) {
     Pairing pairing;
     const std::vector<std::string> usable_images = image_files(images, pairing.notes);
     detail::pair_by_stem(usable_images, image_files(labels, pairing.notes), pairing);
@@ -146,7 +146,7 @@ inline Pairing pair_files(const std::vector<std::string>& images,
 }
 
 /// Pairs the files of one folder, where a word such as `_masks` tells the labels from the images.
-inline Pairing pair_files(const std::vector<std::string>& paths) {
+FAUXSCOPE_LAZY Pairing pair_files(const std::vector<std::string>& paths) {
     Pairing pairing;
     const std::vector<std::string> files = image_files(paths, pairing.notes);
     std::set<std::string> labelled;

@@ -68,7 +68,7 @@ void stretch_section(const Volume<T>& from, int down, int across, View<T> to) {
     }
 }
 
-inline std::vector<ChannelLook> preview_looks(const PreviewPlanes& planes) {
+FAUXSCOPE_LAZY std::vector<ChannelLook> preview_looks(const PreviewPlanes& planes) {
     std::vector<ChannelLook> looks;
     for (std::size_t channel = 0; channel < planes.sections[0].channels.size(); ++channel) {
         std::vector<float> values;
@@ -90,8 +90,8 @@ inline void dim_pixels(View<Rgb> pixels) {
 
 /// Draws the sections plain and, unless `outlined` is empty, again with outlines. XZ lies below XY,
 /// and YZ to its right.
-inline void draw_sections(const PreviewPlanes& planes, const Index3& extent, View<Rgb> plain,
-                          View<Rgb> outlined) {
+FAUXSCOPE_LAZY void draw_sections(const PreviewPlanes& planes, const Index3& extent,
+                                  View<Rgb> plain, View<Rgb> outlined) {
     struct Panel {
         const char* name;
         int down, across;
@@ -124,7 +124,7 @@ inline void draw_sections(const PreviewPlanes& planes, const Index3& extent, Vie
     }
 }
 
-inline void draw_scale_bar(View<Rgb> footer, double pixel_um) {
+FAUXSCOPE_LAZY void draw_scale_bar(View<Rgb> footer, double pixel_um) {
     const auto most = static_cast<double>(std::min<Index>(footer.shape().x / 3, 160));
     const double length_um = scale_bar_um(most * pixel_um);
     const double pixels = std::round(length_um / pixel_um);
@@ -143,7 +143,7 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 class PreviewCollector {
 public:
     /// Keeps the first six channels.
-    explicit PreviewCollector(const ImageInfo& info) {
+    FAUXSCOPE_LAZY explicit PreviewCollector(const ImageInfo& info) {
         if (!(info.size() > 0)) throw InputError("An empty image has no preview.");
         const Index across =
             ceil_div(std::max(info.shape.y, info.shape.x), detail::preview_max_side);
@@ -166,7 +166,7 @@ public:
             if (frame == 0 && channel < std::ssize(section.channels))
                 keep(values, origin - section.origin, section.channels[channel]);
     }
-    void write_labels(Index frame, Index3 origin, View<const Label> labels) {
+    FAUXSCOPE_LAZY void write_labels(Index frame, Index3 origin, View<const Label> labels) {
         for (PreviewPlanes::Section& section : planes_.sections)
             if (frame == 0) keep(labels, origin - section.origin, section.labels);
     }
@@ -191,7 +191,7 @@ private:
 
 /// An RGB picture of the image and, where it shows objects, of their outlines beside it. It has a
 /// scale bar if the pixel size is known.
-inline Image<std::uint8_t> draw_preview(const PreviewPlanes& planes) {
+FAUXSCOPE_LAZY Image<std::uint8_t> draw_preview(const PreviewPlanes& planes) {
     constexpr Index margin = detail::preview_margin;
     const Index3 extent = detail::preview_extent(planes);
     const Index depth = planes.sections.size() > 1 ? detail::preview_gap + extent.z : 0;
@@ -227,8 +227,8 @@ inline Image<std::uint8_t> draw_preview(const PreviewPlanes& planes) {
 }
 
 /// The preview of an image in memory. `labels` may be empty.
-inline Image<std::uint8_t> draw_preview(const Image<float>& image,
-                                        const Image<Label>& labels = {}) {
+FAUXSCOPE_LAZY Image<std::uint8_t> draw_preview(const Image<float>& image,
+                                                const Image<Label>& labels = {}) {
     PreviewCollector collector(image.info());
     for (Index channel = 0; channel < image.info().channels; ++channel)
         collector.write(0, channel, {}, image.view(0, channel));

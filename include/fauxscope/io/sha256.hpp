@@ -53,7 +53,7 @@ inline void sha256_block(std::array<std::uint32_t, 8>& state, std::string_view b
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// The 64 lower-case digits that `sha256sum` prints.
-inline std::string sha256_hex(std::string_view bytes) {
+FAUXSCOPE_LAZY std::string sha256_hex(std::string_view bytes) {
     std::array<std::uint32_t, 8> state{0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
                                        0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
     const std::uint64_t bits = std::uint64_t{8} * bytes.size();

@@ -21,7 +21,7 @@ struct StoredAxis {
 };
 
 /// The product of the lengths, as a double so that it cannot overflow.
-inline double count_along(const std::vector<StoredAxis>& axes) {
+FAUXSCOPE_LAZY double count_along(const std::vector<StoredAxis>& axes) {
     double count = 1;
     for (const StoredAxis& axis : axes) count *= static_cast<double>(axis.length);
     return count;
@@ -43,7 +43,7 @@ struct StoredImage {
     /// The colours that 8-bit values stand for. Empty if a palette is only a way to show them.
     std::vector<std::array<std::uint8_t, 3>> palette;
 
-    double size() const { return count_along(axes); }
+    FAUXSCOPE_LAZY double size() const { return count_along(axes); }
     /// `T` is the C++ type of `type`.
     template <class T>
     T value(Index index) const {
@@ -54,7 +54,7 @@ struct StoredImage {
 };
 
 /// Throws `FileError` if `image` has no pixels, and `LimitError` if it is too large to hold.
-inline void require_readable_size(const StoredImage& image) {
+FAUXSCOPE_LAZY void require_readable_size(const StoredImage& image) {
     std::vector<std::string> lengths;
     lengths.reserve(image.axes.size());
     for (const StoredAxis& axis : image.axes) lengths.push_back(concat(axis.length));

@@ -19,7 +19,7 @@ struct Table {
 
     Index size() const { return std::ssize(rows); }
     /// Throws `InputError` if there is no such column.
-    const Cell& at(Index row, std::string_view column) const {
+    FAUXSCOPE_LAZY const Cell& at(Index row, std::string_view column) const {
         const auto found = std::find(columns.begin(), columns.end(), column);
         if (found == columns.end())
             throw InputError(
@@ -58,7 +58,7 @@ inline std::string csv_header(const Table& table) {
 }
 
 /// Whole numbers are written in full and others to eight significant digits.
-inline std::string csv_rows(const Table& table) {
+FAUXSCOPE_LAZY std::string csv_rows(const Table& table) {
     std::string csv;
     for (const std::vector<Table::Cell>& row : table.rows) {
         for (const Table::Cell& cell : row) {
@@ -73,6 +73,8 @@ inline std::string csv_rows(const Table& table) {
 }
 
 /// The table as RFC 4180 has it, but with plain line feeds.
-inline std::string to_csv(const Table& table) { return csv_header(table) + csv_rows(table); }
+FAUXSCOPE_LAZY std::string to_csv(const Table& table) {
+    return csv_header(table) + csv_rows(table);
+}
 
 }  // namespace fauxscope

@@ -18,7 +18,7 @@ struct TiffDescription {
     Vec3 spacing_um{};             ///< 0 where it is not known.
     double frame_interval_s = 0;
 
-    double pages() const { return count_along(axes); }
+    FAUXSCOPE_LAZY double pages() const { return count_along(axes); }
 };
 
 }  // namespace fauxscope
@@ -26,11 +26,13 @@ struct TiffDescription {
 FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
-inline double number_or_zero(std::string_view text) { return parse_number(text).value_or(0); }
+FAUXSCOPE_LAZY double number_or_zero(std::string_view text) {
+    return parse_number(text).value_or(0);
+}
 
 /// `value`, or 0 if it is no usable size. Resolution tags are read as floats, so digits past the
 /// seventh are noise; without them 0.3 µm reads back as 0.3.
-inline double known_size(double value) {
+FAUXSCOPE_LAZY double known_size(double value) {
     return value > 1e-9 && value < 1e9 ? number_or_zero(rounded(value, 7)) : 0;
 }
 
@@ -74,9 +76,9 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// Reads the description that ImageJ writes; nothing if `text` is not one. The resolutions are the
 /// file's tags, in pixels per unit, or 0. They count only where the description names the unit.
-inline std::optional<TiffDescription> parse_imagej_description(std::string_view text,
-                                                               double y_resolution,
-                                                               double x_resolution) {
+FAUXSCOPE_LAZY std::optional<TiffDescription> parse_imagej_description(std::string_view text,
+                                                                       double y_resolution,
+                                                                       double x_resolution) {
     if (!text.starts_with("ImageJ=") && !text.starts_with("SCIFIO=")) return std::nullopt;
     const auto number = [&](std::string_view key) {
         return detail::number_or_zero(detail::imagej_value(text, key));
@@ -105,7 +107,7 @@ inline std::optional<TiffDescription> parse_imagej_description(std::string_view 
 }
 
 /// Turns `image`, which has the axes of one page, into the stack that `description` tells of.
-inline void stack_pages(StoredImage& image, const TiffDescription& description) {
+FAUXSCOPE_LAZY void stack_pages(StoredImage& image, const TiffDescription& description) {
     std::vector<StoredAxis> axes = description.axes;
     std::erase_if(axes, [](const StoredAxis& axis) { return axis.length == 1; });
     image.axes.insert(image.axes.begin(), axes.begin(), axes.end());

@@ -14,7 +14,7 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 inline constexpr Index classic_tiff_bytes = 0xffffffff;
 
 /// The last convergent of `value` whose terms fit 32 bits, as numerator and denominator.
-inline std::array<Index, 2> tiff_rational(double value) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD std::array<Index, 2> tiff_rational(double value) {
     std::array<Index, 2> before{0, 1}, best{1, 0};
     for (double rest = std::clamp(value, 1e-9, 1e9);;) {
         const double whole = std::floor(rest);
@@ -29,7 +29,7 @@ inline std::array<Index, 2> tiff_rational(double value) {
     }
 }
 
-inline std::string little_endian(Index value, int bytes) {
+FAUXSCOPE_COLD inline std::string little_endian(Index value, int bytes) {
     std::string text;
     for (int i = 0; i < bytes; ++i) text += static_cast<char>((value >> (8 * i)) & 0xff);
     return text;
@@ -41,7 +41,7 @@ inline std::string little_endian(Index value, int bytes) {
 /// plane past 4 GiB needs BigTIFF.
 class TiffLayout {
 public:
-    explicit TiffLayout(const ImageInfo& info)
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD explicit TiffLayout(const ImageInfo& info)
         : info_(info),
           samples_(info.rgb && info.channels == 3 && info.type == PixelType::uint8 ? 3 : 1),
           word_(plane_bytes() > classic_tiff_bytes - 4096 ? 8 : 4) {
@@ -64,13 +64,13 @@ public:
     Index tail_offset() const { return round_up(plane_offset(planes()), 2); }
 
     /// What comes before the planes.
-    std::string head() const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD std::string head() const {
         const std::string magic = word_ == 4 ? little_endian(42, 2) : little_endian(0x8002b, 6);
         return concat("II", magic, little_endian(2 * word_, word_),
                       directory(0, 2 * word_, directory_offset(1)));
     }
     /// What comes at `tail_offset()`.
-    std::string tail() const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD std::string tail() const {
         std::string bytes;
         for (Index plane = 1; plane < directories_; ++plane)
             bytes += directory(plane, directory_offset(plane), directory_offset(plane + 1));
@@ -91,7 +91,7 @@ private:
         return plane < directories_ ? tail_offset() + (plane - 1) * directory_bytes_ : 0;
     }
 
-    std::string description() const {
+    FAUXSCOPE_COLD std::string description() const {
         const Index channels = info_.channels / samples_;
         std::string text = concat("ImageJ=1.11a\nimages=", planes(), "\n");
         if (channels > 1) text += concat("channels=", channels, "\n");
@@ -110,7 +110,7 @@ private:
         return text + '\0';
     }
 
-    std::vector<Entry> entries(Index plane) const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD std::vector<Entry> entries(Index plane) const {
         std::vector<Entry> list;
         const auto add_shorts = [&](int tag, Index value, Index count = 1) {
             list.push_back({tag, Kind::uint16, count, {}});
@@ -148,7 +148,8 @@ private:
     }
 
     /// The directory of `plane` when it lies at `offset`, followed by its longer values.
-    std::string directory(Index plane, Index offset, Index next) const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD std::string directory(Index plane, Index offset,
+                                                        Index next) const {
         const std::vector<Entry> list = entries(plane);
         const auto count = static_cast<Index>(list.size());
         std::string table = little_endian(count, word_ == 4 ? 2 : 8), values;

@@ -17,7 +17,7 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 /// depend on the regions or their order.
 class TiffWriter {
 public:
-    TiffWriter(const std::filesystem::path& path, const ImageInfo& info)
+    FAUXSCOPE_LAZY TiffWriter(const std::filesystem::path& path, const ImageInfo& info)
         : info_(writable(path, info)),
           layout_(info),
           file_(path),
@@ -58,7 +58,7 @@ public:
     }
 
     /// Throws `InputError` if voxels are missing.
-    void commit() {
+    FAUXSCOPE_LAZY void commit() {
         Index missing = static_cast<Index>(info_.size());
         for (const Band& band : bands_) missing -= band.stored;
         if (missing != 0)
@@ -112,7 +112,7 @@ private:
     }
 
     /// Where the piece's values go: into its waiting band, or else into `scratch`.
-    Rows begin_piece(const Piece& piece, std::string& scratch) {
+    FAUXSCOPE_LAZY Rows begin_piece(const Piece& piece, std::string& scratch) {
         const Index count = piece.rows * piece.width, size = band_size(piece);
         const std::lock_guard lock(mutex_);
         Band& band = band_of(piece);
@@ -134,7 +134,7 @@ private:
                 layout_.row_bytes()};
     }
 
-    void end_piece(const Piece& piece, std::string_view scratch) {
+    FAUXSCOPE_LAZY void end_piece(const Piece& piece, std::string_view scratch) {
         std::vector<char> whole;
         {
             const std::lock_guard lock(mutex_);

@@ -46,7 +46,7 @@ enum class FftWrap { one, i };
 class FftPlan {
 public:
     /// `size` has no prime factor above 5.
-    explicit FftPlan(Index size, FftWrap wrap = FftWrap::one) : frequencies_(size) {
+    FAUXSCOPE_LAZY explicit FftPlan(Index size, FftWrap wrap = FftWrap::one) : frequencies_(size) {
         for (Index blocks = 1; blocks < size;) {
             const Index radix = fft_radix(size / blocks);
             assert(radix != 0);
@@ -88,7 +88,7 @@ private:
         return fft_pass<8, twiddling>;
     }
 
-    void add_pass(Index radix, Index blocks, FftWrap wrap) {
+    FAUXSCOPE_LAZY void add_pass(Index radix, Index blocks, FftWrap wrap) {
         const Index span = size() / (blocks * radix);
         Pass pass{kernel<Twiddling::before>(radix), kernel<Twiddling::after>(radix), blocks, span,
                   std::vector<float>(2 * (radix - 1) * blocks)};

@@ -36,7 +36,7 @@ public:
     /// 0 everywhere.
     Ripples() = default;
     /// Wavelengths lie within a third of `wavelength`.
-    Ripples(Rng& rng, int count, double wavelength) {
+    FAUXSCOPE_LAZY Ripples(Rng& rng, int count, double wavelength) {
         const double height = std::sqrt(2.0 / count);
         for (int i = 0; i < count; ++i) {
             const Vec3 direction = random_direction(rng);

@@ -42,19 +42,21 @@ struct MaskScore {
     const MatchCounts& counts() const { return at[half]; }
     double f1() const { return counts().f1(); }
     /// Cellpose's average precision, averaged over the thresholds from 0.5 to 0.95.
-    double mean_average_precision() const {
+    FAUXSCOPE_LAZY double mean_average_precision() const {
         double sum = 0;
         for (int level = half; level < levels; ++level) sum += at[level].jaccard();
         return sum / (levels - half);
     }
-    double panoptic_quality() const {
+    FAUXSCOPE_LAZY double panoptic_quality() const {
         return counts().share(2 * panoptic_iou_sum, counts().n_truth() + counts().n_result());
     }
-    double combined_jaccard() const {
+    FAUXSCOPE_LAZY double combined_jaccard() const {
         return counts().share(iou_sum, counts().n_truth() + counts().false_finds);
     }
-    double dice() const { return counts().share(2 * shared_voxels, truth.voxels + result.voxels); }
-    double object_dice() const {
+    FAUXSCOPE_LAZY double dice() const {
+        return counts().share(2 * shared_voxels, truth.voxels + result.voxels);
+    }
+    FAUXSCOPE_LAZY double object_dice() const {
         return (counts().share(truth.dice, truth.voxels) +
                 counts().share(result.dice, result.voxels)) /
                2;

@@ -26,11 +26,11 @@ struct MatchCounts {
     double share(double part, double whole) const {
         return whole > 0 ? part / whole : misses + false_finds == 0 ? 1 : 0;
     }
-    double precision() const { return share(hits, n_result()); }
-    double recall() const { return share(hits, n_truth()); }
-    double f1() const { return share(2 * hits, n_truth() + n_result()); }
+    FAUXSCOPE_LAZY double precision() const { return share(hits, n_result()); }
+    FAUXSCOPE_LAZY double recall() const { return share(hits, n_truth()); }
+    FAUXSCOPE_LAZY double f1() const { return share(2 * hits, n_truth() + n_result()); }
     /// Hits over hits, misses and false finds: Cellpose's average precision, ISBI's JSC.
-    double jaccard() const { return share(hits, n_truth() + false_finds); }
+    FAUXSCOPE_LAZY double jaccard() const { return share(hits, n_truth() + false_finds); }
 
     MatchCounts& operator+=(const MatchCounts& other) {
         hits += other.hits;

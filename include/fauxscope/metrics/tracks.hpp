@@ -28,10 +28,12 @@ struct TrackScore {
     /// distance of the unpaired result tracks.
     double empty_distance = 0, gain = 0, spurious_distance = 0;
 
-    double alpha() const { return tracks.share(gain, empty_distance); }
-    double beta() const { return tracks.share(gain, empty_distance + spurious_distance); }
-    double jsc() const { return points.counts.jaccard(); }
-    double jsc_tracks() const { return tracks.jaccard(); }
+    FAUXSCOPE_LAZY double alpha() const { return tracks.share(gain, empty_distance); }
+    FAUXSCOPE_LAZY double beta() const {
+        return tracks.share(gain, empty_distance + spurious_distance);
+    }
+    FAUXSCOPE_LAZY double jsc() const { return points.counts.jaccard(); }
+    FAUXSCOPE_LAZY double jsc_tracks() const { return tracks.jaccard(); }
     double rmse() const { return points.counts.hits > 0 ? points.rmse() : 0; }
 
     TrackScore& operator+=(const TrackScore& other) {

@@ -28,7 +28,8 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 /// samples, the depths at which the tissue starts and ends, so its size does not grow with z.
 class Shadow {
 public:
-    Shadow(const Tissue& tissue, StackEnd objective_at, const Lattice& lattice, const Box& box)
+    FAUXSCOPE_LAZY Shadow(const Tissue& tissue, StackEnd objective_at, const Lattice& lattice,
+                          const Box& box)
         : box_(box.plane(0)),
           sign_(objective_at == StackEnd::first_plane ? 1 : -1),
           per_um_(static_cast<float>(1 / tissue.attenuation_um)),
@@ -76,8 +77,8 @@ private:
     };
     static constexpr float never = 1e30f;
 
-    void find_crossings(const Volume<float>& before, const Volume<float>& now, double depth_um,
-                        double step_um) {
+    FAUXSCOPE_LAZY void find_crossings(const Volume<float>& before, const Volume<float>& now,
+                                       double depth_um, double step_um) {
         const float *a = before.values().data(), *b = now.values().data();
         for (Index i = 0; i < now.size(); i += simd::lanes) {
             const Index left = now.size() - i;

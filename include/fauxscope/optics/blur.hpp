@@ -31,7 +31,7 @@ inline constexpr double anti_alias_sigma = 0.5;
 
 /// `kernel`, changed to undo that Gaussian along the axes where `sigma` has it. The five taps
 /// cancel its variance, and invert it to 2% up to 0.3 cycles a sample.
-FAUXSCOPE_COLD inline Volume<float> sharpened(Volume<float> kernel, const Vec3& sigma) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Volume<float> sharpened(Volume<float> kernel, const Vec3& sigma) {
     for (int axis = 0; axis < 3; ++axis) {
         if (sigma[axis] == 0) continue;
         constexpr double a = anti_alias_sigma * anti_alias_sigma / 2, b = 0.032;
@@ -66,8 +66,9 @@ class Blur {
 public:
     Blur() = default;
     /// `psfs[channel]` runs from the objective's end of `span`. `shape` is the image's, in pixels.
-    FAUXSCOPE_COLD Blur(const std::vector<std::vector<Psf>>& psfs, const Sampling& sampling,
-                        const DepthSpan& span, const Index3& shape)
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD Blur(const std::vector<std::vector<Psf>>& psfs,
+                                       const Sampling& sampling, const DepthSpan& span,
+                                       const Index3& shape)
         : sampling_(sampling), span_(span) {
         for (Index channel = 0; channel < std::ssize(psfs); ++channel) {
             for (const Psf& psf : psfs[channel]) {
@@ -104,7 +105,7 @@ public:
     /// No light reaches a pixel whose centre is further away than this.
     const Vec3& reach_um() const { return reach_um_; }
     /// Regions whose corners in y and x are multiples of this waste no work.
-    Index3 grain() const {
+    FAUXSCOPE_LAZY Index3 grain() const {
         for (const Part& part : parts_) {
             if (!part.convolver) continue;
             const Index3 step = part.convolver->step();
@@ -115,8 +116,8 @@ public:
     }
 
     /// Fills `out` with the pixels of `region`, for the first `out.size()` channels.
-    void apply(const LightSource& source, const Box& region,
-               std::span<const View<float>> out) const {
+    FAUXSCOPE_LAZY void apply(const LightSource& source, const Box& region,
+                              std::span<const View<float>> out) const {
         for (const View<float>& channel : out) channel.fill(0);
         apply_gaussians(source, region, out);
         for (const Part& part : parts_)
@@ -142,14 +143,14 @@ private:
                 sampling_.flat() ? 0 : psf.step_um.z};
     }
 
-    double share(const Part& part, Index fine_z) const {
+    FAUXSCOPE_LAZY double share(const Part& part, Index fine_z) const {
         return depth_share(part.k, part.count, span_,
                            sampling_.fine().position_um({fine_z, 0, 0}).z);
     }
 
     /// All channels and depths share each plane of the source.
-    void apply_gaussians(const LightSource& source, const Box& region,
-                         std::span<const View<float>> out) const {
+    FAUXSCOPE_LAZY void apply_gaussians(const LightSource& source, const Box& region,
+                                        std::span<const View<float>> out) const {
         Box all;
         for (const Part& part : parts_)
             if (!part.convolver) all = all | part.filter.support(region);
@@ -166,8 +167,8 @@ private:
         }
     }
 
-    void apply_kernel(const Part& part, const LightSource& source, const Box& region,
-                      View<float> out) const {
+    FAUXSCOPE_LAZY void apply_kernel(const Part& part, const LightSource& source, const Box& region,
+                                     View<float> out) const {
         bool lit = false;
         const auto weighted = [&](const Box& box, View<float> values) {
             bool any = false;

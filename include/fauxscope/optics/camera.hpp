@@ -20,7 +20,8 @@ public:
           sensor_(Seed{static_cast<std::uint64_t>(camera.serial)}, "sensor"),
           normal_(camera.read_noise_e > 0 ? width : 0) {}
 
-    void draw(const Index3& first, std::span<const float> expected, std::span<float> electrons) {
+    FAUXSCOPE_LAZY void draw(const Index3& first, std::span<const float> expected,
+                             std::span<float> electrons) {
         if (camera_.prnu > 0 || camera_.hot_pixels > 0) {
             respond(first, expected, electrons);
             expected = electrons;
@@ -49,20 +50,23 @@ public:
     }
 
 private:
-    static void add_noise(std::span<float> electrons, const float* normal, double sd_e) {
+    FAUXSCOPE_LAZY static void add_noise(std::span<float> electrons, const float* normal,
+                                         double sd_e) {
         const auto sd = static_cast<float>(sd_e);
         map_row(electrons, [&](auto e, auto n) { return e + n * sd; }, electrons.data(), normal);
     }
 
     /// A normal value for each pixel of a row of the sensor, whatever the plane, frame or sample.
-    const float* pattern(std::string_view name, const Index3& first, std::size_t width) {
+    FAUXSCOPE_LAZY const float* pattern(std::string_view name, const Index3& first,
+                                        std::size_t width) {
         pattern_.resize(width);
         fill_normal(sensor_.named(name).at(first.y), first.x, pattern_);
         return pattern_.data();
     }
 
     /// What is due in each pixel, given its own efficiency and dark current.
-    void respond(const Index3& first, std::span<const float> expected, std::span<float> due) {
+    FAUXSCOPE_LAZY void respond(const Index3& first, std::span<const float> expected,
+                                std::span<float> due) {
         const auto dark = static_cast<float>(dark_electrons(camera_)),
                    prnu = static_cast<float>(camera_.prnu);
         map_row(
@@ -91,8 +95,8 @@ private:
 
 /// Sets the inner pixels of `out` to `base` plus `weight` times `plane`, smoothed by three taps
 /// with `side` at each end. The three may be the same.
-inline void add_smoothed(View<const float> base, View<const float> plane, float side, float weight,
-                         View<float> out) {
+FAUXSCOPE_LAZY void add_smoothed(View<const float> base, View<const float> plane, float side,
+                                 float weight, View<float> out) {
     const auto [planes, height, width] = plane.shape();
     const float own = 1 - 2 * side;
     const auto mix = [&](auto a, auto b, auto c) { return (a + c) * side + b * own; };
@@ -107,8 +111,8 @@ inline void add_smoothed(View<const float> base, View<const float> plane, float 
 }
 
 /// Applies crosstalk and sharpening to a plane. Each spoils one ring of pixels at its edge.
-inline void mix_neighbours(const CameraParams& camera, View<float> expected,
-                           View<float> electrons) {
+FAUXSCOPE_LAZY void mix_neighbours(const CameraParams& camera, View<float> expected,
+                                   View<float> electrons) {
     if (camera.crosstalk > 0) {
         add_scaled(electrons, expected, -1);
         add_smoothed(expected, electrons, static_cast<float>(camera.crosstalk), 1, electrons);
@@ -129,8 +133,8 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 /// light counts as none. `counts` gets the noisy, rounded values and `clean` their expectation in
 /// a typical pixel, unrounded and unsaturated; either may be empty. Draws depend on `stream` and
 /// the pixel's index alone, so each frame and channel needs its own stream.
-inline void expose(View<const float> photons_per_s, const Box& box, CameraParams camera,
-                   const Stream& stream, View<float> counts, View<float> clean = {}) {
+FAUXSCOPE_LAZY void expose(View<const float> photons_per_s, const Box& box, CameraParams camera,
+                           const Stream& stream, View<float> counts, View<float> clean = {}) {
     camera = folded_camera(camera);
     const Index3 margin = camera_margin(camera), first = box.begin - margin;
     require_same_shape(photons_per_s, box.grown(margin), "expose");

@@ -33,8 +33,9 @@ FAUXSCOPE_COLD inline Spokes choose_spokes(const Rays& rays, double wavelength_u
 class SpokeSampler {
 public:
     /// The samples lie `step_um` apart, up to `half` of them from the axis; `n` is odd.
-    FAUXSCOPE_COLD SpokeSampler(const Spokes& spokes, const Vec3& step_um, const Index3& half,
-                                const Index3& n, const Index3& shape)
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD SpokeSampler(const Spokes& spokes, const Vec3& step_um,
+                                               const Index3& half, const Index3& n,
+                                               const Index3& shape)
         : places_({3, 2 * half.y + 1, 2 * half.x + 1}), shares_(places_.shape()) {
         for_each_voxel(places_.box().plane(0), [&](const Index3& p) {
             const Vec3 at = Vec3{0, 1.0 * (p.y - half.y), 1.0 * (p.x - half.x)} * step_um;
@@ -70,8 +71,10 @@ private:
 };
 
 /// The PSF within `reach_um` of the focus, in voxels of `step_um`, at no particular scale.
-FAUXSCOPE_COLD inline Volume<float> sample_diffraction(const Optics& optics, const Focus& focus,
-                                                       const Vec3& step_um, const Vec3& reach_um) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Volume<float> sample_diffraction(const Optics& optics,
+                                                               const Focus& focus,
+                                                               const Vec3& step_um,
+                                                               const Vec3& reach_um) {
     const MicroscopeParams& microscope = optics.microscope;
     const bool confocal = microscope.modality == Modality::confocal;
     const bool two_photon = microscope.modality == Modality::two_photon;
@@ -149,7 +152,7 @@ FAUXSCOPE_COLD inline Vec3 diffraction_reach_um(const Optics& optics, const Focu
 }
 
 /// `psf` without the outer layers that together hold under 0.3% of its light on each axis.
-FAUXSCOPE_COLD inline Volume<float> trimmed_psf(const Volume<float>& psf) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Volume<float> trimmed_psf(const Volume<float>& psf) {
     const Index3 half = psf.shape() / Index3::all(2);
     std::vector<double> layers(3 * (half.z + half.y + half.x + 1));
     double total = 0;
@@ -195,8 +198,9 @@ FAUXSCOPE_LAZY Volume<float> diffraction_psf(const Optics& optics, const Vec3& v
 
 /// The same, as far as it matters, to convolve with. A `step_um.z` of 0 gives only the plane in
 /// focus. Axes on which `given_reach_um` is 0 choose their own.
-FAUXSCOPE_COLD inline Volume<float> diffraction_kernel(const Optics& optics, const Vec3& step_um,
-                                                       const Vec3& given_reach_um = {}) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Volume<float> diffraction_kernel(const Optics& optics,
+                                                               const Vec3& step_um,
+                                                               const Vec3& given_reach_um = {}) {
     const Focus focus = find_focus(optics);
     const bool flat = step_um.z == 0;
     Vec3 reach_um = detail::diffraction_reach_um(optics, focus, flat);

@@ -33,8 +33,8 @@ struct ChannelMix {
 
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
-inline Index dye_index(const std::vector<std::string>& dyes, const std::string& dye,
-                       const std::string& key) {
+FAUXSCOPE_LAZY Index dye_index(const std::vector<std::string>& dyes, const std::string& dye,
+                               const std::string& key) {
     const auto found = std::find(dyes.begin(), dyes.end(), lower_case(dye));
     if (found == dyes.end())
         throw ParameterError(
@@ -46,8 +46,8 @@ inline Index dye_index(const std::vector<std::string>& dyes, const std::string& 
 
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
-inline std::vector<ChannelMix> emission_mixes(const std::vector<ChannelParams>& channels,
-                                              const std::vector<std::string>& dyes) {
+FAUXSCOPE_LAZY std::vector<ChannelMix> emission_mixes(const std::vector<ChannelParams>& channels,
+                                                      const std::vector<std::string>& dyes) {
     std::vector<ChannelMix> mixes;
     for (const ChannelParams& channel : channels) {
         std::vector<float> weights(dyes.size());
@@ -59,8 +59,8 @@ inline std::vector<ChannelMix> emission_mixes(const std::vector<ChannelParams>& 
 }
 
 /// Red, green and blue.
-inline std::vector<ChannelMix> absorption_mixes(const BrightfieldParams& brightfield,
-                                                const std::vector<std::string>& dyes) {
+FAUXSCOPE_LAZY std::vector<ChannelMix> absorption_mixes(const BrightfieldParams& brightfield,
+                                                        const std::vector<std::string>& dyes) {
     if (brightfield.stains.empty())
         throw ParameterError(
             "microscope.modality is brightfield, but this recipe has no stains. Use widefield or "
@@ -100,8 +100,8 @@ inline double excited_share(const Evanescence& field, double z_um, double thickn
 }
 
 /// Writes the channel's signal to `signal`, which arrives as zeros.
-inline void mix_dyes(const ChannelMix& mix, std::span<const View<float>> dyes, View<float> signal,
-                     float excited = 1) {
+FAUXSCOPE_LAZY void mix_dyes(const ChannelMix& mix, std::span<const View<float>> dyes,
+                             View<float> signal, float excited = 1) {
     for (std::size_t dye = 0; dye < dyes.size(); ++dye)
         if (mix.weights[dye] != 0) add_scaled(signal, dyes[dye], mix.weights[dye] * excited);
     if (mix.absorbs)

@@ -19,7 +19,7 @@ struct Sampling {
 
     bool flat() const { return z_step_um == 0; }
     /// Its cells tile the pixels, starting from pixel 0's corner.
-    Lattice fine() const {
+    FAUXSCOPE_LAZY Lattice fine() const {
         const auto n = static_cast<double>(oversampling);
         const Vec3 step{flat() ? pixels.step_um.z : z_step_um, pixels.step_um.y / n,
                         pixels.step_um.x / n};
@@ -41,7 +41,7 @@ inline double gaussian_ramp(double x, double sigma) {
 
 /// How much each of a pixel's `n` cells, and of as many as count on each side, adds to its mean
 /// after Gaussian blur. Unlike a sampled Gaussian, this holds for a σ far below a cell.
-inline std::vector<float> cell_taps(double sigma_cells, Index n) {
+FAUXSCOPE_LAZY std::vector<float> cell_taps(double sigma_cells, Index n) {
     // A cell is a box, which blurs too, so the Gaussian is narrowed to keep the variance right.
     const double sigma = std::sqrt(std::max(0.0, sigma_cells * sigma_cells - 1.0 / 12));
     const auto halo = static_cast<Index>(std::ceil(3.75 * sigma));
@@ -64,7 +64,7 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 /// fine volume is ever held. A pixel's value does not depend on the region that it is part of.
 class PixelFilter {
 public:
-    PixelFilter(const Sampling& sampling, const Vec3& sigma_um)
+    FAUXSCOPE_LAZY PixelFilter(const Sampling& sampling, const Vec3& sigma_um)
         : sampling_(sampling),
           fine_(sampling.fine()),
           z_taps_(gaussian_taps(sampling.flat() ? 0 : sigma_um.z / fine_.step_um.z)),
@@ -72,7 +72,7 @@ public:
           x_taps_(detail::cell_taps(sigma_um.x / fine_.step_um.x, sampling.oversampling)) {}
 
     /// The fine samples whose light reaches the pixels of `region`.
-    Box support(const Box& region) const {
+    FAUXSCOPE_LAZY Box support(const Box& region) const {
         const Index n = sampling_.oversampling;
         const Index3 halo{0, (std::ssize(y_taps_) - n) / 2, (std::ssize(x_taps_) - n) / 2};
         Box box = Box{region.begin * n, region.end * n}.grown(halo);
@@ -83,8 +83,8 @@ public:
 
     /// Adds `weight` times the light of one fine plane to `out`, the pixels of `region`. `plane`
     /// holds the samples of `box`, which covers `support(region)` in y and x.
-    void add_plane(View<const float> plane, const Box& box, double weight, const Box& region,
-                   View<float> out) const {
+    FAUXSCOPE_LAZY void add_plane(View<const float> plane, const Box& box, double weight,
+                                  const Box& region, View<float> out) const {
         const Box needed = support(region);
         if (box.begin.z < needed.begin.z || box.begin.z >= needed.end.z) return;
         const auto targets = planes_reached(box.begin.z, weight, region);
@@ -125,7 +125,8 @@ private:
     }
 
     /// The planes of `region` that the light of a fine plane blurs into, with its share in each.
-    std::vector<Target> planes_reached(Index fine_z, double weight, const Box& region) const {
+    FAUXSCOPE_LAZY std::vector<Target> planes_reached(Index fine_z, double weight,
+                                                      const Box& region) const {
         if (sampling_.flat()) return {{0, static_cast<float>(weight)}};
         std::vector<Target> targets;
         const auto first = static_cast<Index>(std::floor((fine_z - z_halo()) / face(1))) - 1;

@@ -29,8 +29,9 @@ inline void add_products(std::span<float> sum, const float* a, const float* b, f
 /// each term of that is one Hankel transform, whose Bessel functions all planes share.
 class FocalField {
 public:
-    FAUXSCOPE_COLD FocalField(const Rays& rays, double wavelength_um, double shift_um,
-                              double reach_z_um, Index planes, const Spokes& spokes)
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD FocalField(const Rays& rays, double wavelength_um,
+                                             double shift_um, double reach_z_um, Index planes,
+                                             const Spokes& spokes)
         : pupil_(rays, wavelength_um, shift_um, {reach_z_um, 0, spokes.length * spokes.step_um}),
           spokes_(spokes),
           orders_(rays.optics.vectorial ? 2 : 0) {
@@ -61,7 +62,7 @@ public:
     }
 
     /// Fills `out`, a row for each spoke, for a point `deeper_um` beyond the focus.
-    FAUXSCOPE_COLD void intensity(double deeper_um, Volume<float>& out) const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD void intensity(double deeper_um, Volume<float>& out) const {
         const Index rings = pupil_.rings(), terms = series_.shape().z, length = spokes_.length;
         out.reset({1, spokes_.count, length});
         Volume<float> waves({1, 4, rings}), fields({1, 2 * terms + 1, length});
@@ -113,7 +114,7 @@ private:
     }
 
     /// Interpolates from 24 values for each radian, which is right to 2e-4.
-    void tabulate_bessel(double radians_per_um) {
+    FAUXSCOPE_LAZY void tabulate_bessel(double radians_per_um) {
         const Index orders = spokes_.harmonics + orders_ + 1, length = spokes_.length;
         const double step = 24 * spokes_.step_um;
         bessel_.reset({orders, pupil_.rings(), length});
@@ -148,7 +149,7 @@ private:
 class Pinhole {
 public:
     /// Serves the first `length` points of each spoke; spokes are `radius_um` and two steps longer.
-    FAUXSCOPE_COLD Pinhole(double radius_um, const Spokes& spokes, Index length)
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD Pinhole(double radius_um, const Spokes& spokes, Index length)
         : band_(spokes.length - length - 1),
           weights_({spokes.count, 2 * band_ + 1, length}),
           ends_({1, spokes.count, 2 * band_ + 1}) {
@@ -168,7 +169,7 @@ public:
         });
     }
 
-    FAUXSCOPE_COLD void pass(const Volume<float>& plane, Volume<float>& out) const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD void pass(const Volume<float>& plane, Volume<float>& out) const {
         const Index count = plane.shape().y;
         out.reset(plane.shape());
         for (Index j = 0; j < count; ++j) {

@@ -120,7 +120,7 @@ FAUXSCOPE_COLD inline Vec3 diffraction_sigma_um(const MicroscopeParams& microsco
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// `measured` less its background, which is the median on its four upright sides.
-inline Volume<float> without_background(View<const float> measured) {
+FAUXSCOPE_LAZY Volume<float> without_background(View<const float> measured) {
     Volume<float> psf(measured);
     const Box inner = psf.box().grown({0, -1, -1});
     if (psf.shape().y < 7 || psf.shape().x < 7) return psf;  // Too small to reach the background.
@@ -134,7 +134,7 @@ inline Volume<float> without_background(View<const float> measured) {
 }
 
 /// Cuts off negative values and scales the rest to sum to 1. Returns false if there is none.
-inline bool scale_to_unit_sum(Volume<float>& psf) {
+FAUXSCOPE_LAZY bool scale_to_unit_sum(Volume<float>& psf) {
     double sum = 0;
     for (float& value : psf.values()) sum += value = std::max(value, 0.0f);
     if (!(sum > 0)) return false;
@@ -143,7 +143,7 @@ inline bool scale_to_unit_sum(Volume<float>& psf) {
 }
 
 /// Whether a fair part of the bright voxels lie over three widths from the peak, in the plane.
-FAUXSCOPE_COLD inline bool holds_several_beads(const Volume<float>& psf) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD bool holds_several_beads(const Volume<float>& psf) {
     const Index3 peak = brightest_voxel(psf);
     const Vec3 width = fwhm_um(psf, Vec3::all(1));
     Index bright = 0, far = 0;
@@ -156,7 +156,7 @@ FAUXSCOPE_COLD inline bool holds_several_beads(const Volume<float>& psf) {
 }
 
 /// The centroid of what rises above half of `peak`, in voxels.
-inline Vec3 psf_centre(const Volume<float>& psf, float peak) {
+FAUXSCOPE_LAZY Vec3 psf_centre(const Volume<float>& psf, float peak) {
     Vec3 moment;
     double mass = 0;
     for_each_voxel(psf.box(), [&](const Index3& p) {
@@ -173,9 +173,10 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// A measured PSF made ready to convolve with: background removed, centred, resampled to `step_um`
 /// and scaled to sum to 1. A `step_um.z` of 0 keeps only the plane in focus. `name` is for errors.
-FAUXSCOPE_COLD inline Volume<float> measured_kernel(View<const float> measured,
-                                                    const Vec3& voxel_um, const Vec3& step_um,
-                                                    const std::string& name) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Volume<float> measured_kernel(View<const float> measured,
+                                                            const Vec3& voxel_um,
+                                                            const Vec3& step_um,
+                                                            const std::string& name) {
     Volume<float> psf = detail::without_background(measured);
     const float peak = *std::max_element(psf.values().begin(), psf.values().end());
     if (!(peak > 0))

@@ -81,8 +81,8 @@ public:
 
     /// With enough rings for points within `reach_um` of the focus, once the objective has moved by
     /// `shift_um`.
-    FAUXSCOPE_COLD Pupil(const Rays& rays, double wavelength_um, double shift_um,
-                         const Vec3& reach_um)
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD Pupil(const Rays& rays, double wavelength_um, double shift_um,
+                                        const Vec3& reach_um)
         : wavenumber(2 * std::numbers::pi / wavelength_um) {
         // The integrand is smooth in the angle within the thinnest layer, even at grazing rays.
         const double thinnest = std::min(rays.specimen, rays.immersion);
@@ -162,7 +162,7 @@ inline double shaping_wavelength_um(const Optics& optics) {
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// Finds the brightest point on the axis. Throws `ParameterError` for optics that cannot be.
-FAUXSCOPE_COLD inline Focus find_focus(const Optics& optics) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Focus find_focus(const Optics& optics) {
     using detail::Pupil, detail::Rays;
     check_optics(optics.microscope, optics.objective, optics.channel);
     const Rays rays{optics};

@@ -9,7 +9,7 @@ FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// The first of them, if several are as bright.
-inline Index3 brightest_voxel(const Volume<float>& psf) {
+FAUXSCOPE_LAZY Index3 brightest_voxel(const Volume<float>& psf) {
     const Index at =
         std::max_element(psf.values().begin(), psf.values().end()) - psf.values().begin();
     return {at / psf.shape().x / psf.shape().y, at / psf.shape().x % psf.shape().y,
@@ -18,7 +18,7 @@ inline Index3 brightest_voxel(const Volume<float>& psf) {
 
 /// The full width at half maximum along each axis, through the brightest voxel, or 0 where the
 /// values do not fall that far. Interpolation is linear, so it needs several voxels to a width.
-FAUXSCOPE_COLD inline Vec3 fwhm_um(const Volume<float>& psf, const Vec3& voxel_um) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Vec3 fwhm_um(const Volume<float>& psf, const Vec3& voxel_um) {
     const Index3 peak = brightest_voxel(psf);
     const double half = 0.5 * psf[peak];
     Vec3 widths;

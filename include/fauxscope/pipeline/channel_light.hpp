@@ -20,9 +20,9 @@ inline double unbleached_share(const Recipe& recipe, const ChannelParams& channe
 }
 
 /// Adds the glow of the tissue or, in a scene that has none, of the whole field.
-FAUXSCOPE_COLD inline void add_autofluorescence(const Prepared& prepared, const Lattice& pixels,
-                                                const Box& box,
-                                                const std::vector<View<float>>& channels) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD void add_autofluorescence(const Prepared& prepared,
+                                                        const Lattice& pixels, const Box& box,
+                                                        const std::vector<View<float>>& channels) {
     const Tissue& tissue = prepared.scene().tissue;
     Rng rng(Stream(Seed{tissue.mottle}, "autofluorescence"));
     const Ripples coarse(rng, 7, 45), fine(rng, 12, 12);
@@ -62,8 +62,8 @@ FAUXSCOPE_COLD inline void add_autofluorescence(const Prepared& prepared, const 
 }
 
 /// Each channel gets its shares of what its neighbours held before.
-FAUXSCOPE_COLD inline void bleed_through(const std::vector<ChannelMix>& mixes,
-                                         const std::vector<View<float>>& channels) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD void bleed_through(const std::vector<ChannelMix>& mixes,
+                                                 const std::vector<View<float>>& channels) {
     Volume<float> previous;
     for (std::size_t c = 0; c < channels.size(); ++c) {
         Volume<float> own(channels[c]);
@@ -76,7 +76,8 @@ FAUXSCOPE_COLD inline void bleed_through(const std::vector<ChannelMix>& mixes,
 }
 
 /// The illumination is a Gaussian beam: the product of this along y and along x.
-FAUXSCOPE_COLD inline double beam_share(const Recipe& recipe, int axis, double position_um) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD double beam_share(const Recipe& recipe, int axis,
+                                                double position_um) {
     const MicroscopeParams& microscope = recipe.microscope;
     const Bounds field = recipe.image.bounds_um();
     const Vec3 size = (field.high - field.low) * Vec3{0, 1, 1};
@@ -85,13 +86,14 @@ FAUXSCOPE_COLD inline double beam_share(const Recipe& recipe, int axis, double p
     return math::exp(math::log(1 - microscope.vignetting) * 4 * offset * offset / dot(size, size));
 }
 
-inline double lit_share(const Recipe& recipe, const Vec3& at_um) {
+FAUXSCOPE_LAZY double lit_share(const Recipe& recipe, const Vec3& at_um) {
     if (recipe.microscope.vignetting == 0) return 1;
     return beam_share(recipe, 1, at_um.y) * beam_share(recipe, 2, at_um.x);
 }
 
-FAUXSCOPE_COLD inline void vignette(const Recipe& recipe, const Lattice& pixels, const Box& box,
-                                    const std::vector<View<float>>& channels) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD void vignette(const Recipe& recipe, const Lattice& pixels,
+                                            const Box& box,
+                                            const std::vector<View<float>>& channels) {
     const auto share = [&](int axis, Index i) {
         return static_cast<float>(
             beam_share(recipe, axis, pixels.position_um(Index3::all(i))[axis]));
@@ -109,8 +111,8 @@ FAUXSCOPE_COLD inline void vignette(const Recipe& recipe, const Lattice& pixels,
 }
 
 /// Turns each channel's signal in the pixels of `box` into the photons per second that reach them.
-inline void signal_to_photons(const Prepared& prepared, Index frame, const Lattice& pixels,
-                              const Box& box, const std::vector<View<float>>& channels) {
+FAUXSCOPE_LAZY void signal_to_photons(const Prepared& prepared, Index frame, const Lattice& pixels,
+                                      const Box& box, const std::vector<View<float>>& channels) {
     const std::vector<ChannelMix>& mixes = prepared.mixes();
     bool glows = false, bleeds = false, bleaches = false;
     for (const ChannelMix& mix : mixes) {

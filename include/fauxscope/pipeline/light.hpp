@@ -14,8 +14,8 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 /// It borrows its arguments and keeps scratch memory, so each thread makes its own.
 class FrameLight {
 public:
-    FrameLight(const Raster& raster, const std::vector<ChannelMix>& mixes, const Tissue& tissue,
-               StackEnd objective_at, const Lattice& lattice)
+    FAUXSCOPE_LAZY FrameLight(const Raster& raster, const std::vector<ChannelMix>& mixes,
+                              const Tissue& tissue, StackEnd objective_at, const Lattice& lattice)
         : raster_(raster),
           mixes_(mixes),
           tissue_(tissue),
@@ -42,7 +42,8 @@ public:
     }
 
 private:
-    bool mix(const Patch& patch, Index first, std::span<const View<float>> channels) {
+    FAUXSCOPE_LAZY bool mix(const Patch& patch, Index first,
+                            std::span<const View<float>> channels) {
         const ChannelMix& only = mixes_[first];
         const auto excited = static_cast<float>(
             excited_share(only.evanescence, patch.lattice.position_um(patch.box.begin).z,
@@ -71,7 +72,7 @@ private:
 };
 
 /// A channel for each of `dyes` that shows its density and nothing else.
-inline std::vector<ChannelMix> dyes_as_channels(Index dyes) {
+FAUXSCOPE_LAZY std::vector<ChannelMix> dyes_as_channels(Index dyes) {
     std::vector<ChannelMix> mixes(dyes, {std::vector<float>(dyes)});
     for (Index dye = 0; dye < dyes; ++dye) mixes[dye].weights[dye] = 1;
     return mixes;

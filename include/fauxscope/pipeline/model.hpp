@@ -72,8 +72,9 @@ public:
         return held_->prepared(seed, sample, executor);
     }
     /// Adds what the images show to this recipe, which stays as it was if that fails.
-    LearnReport learn(std::span<const LabelledImage> images, const LearnOptions& options = {},
-                      const Executor& executor = {}) {
+    FAUXSCOPE_COLD LearnReport learn(std::span<const LabelledImage> images,
+                                     const LearnOptions& options = {},
+                                     const Executor& executor = {}) {
         std::unique_ptr<Base> taught = held_->copy();
         LearnReport report = taught->teach(images, options, executor);
         held_ = std::move(taught);

@@ -22,8 +22,9 @@ FAUXSCOPE_COLD inline Vec3 gaussian_psf_sigma_um(const Recipe& recipe, const Psf
 /// Samples lie at most two of the sharpest PSF's σ apart (1.3 along z), and at most four to a
 /// voxel, or two in a stack with a diffraction PSF, whose wide kernels make samples dear. A
 /// measured PSF is taken to be as sharp as the objective allows.
-FAUXSCOPE_COLD inline Sampling choose_sampling(const Recipe& recipe,
-                                               const std::vector<ChannelMix>& mixes, bool flat) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Sampling choose_sampling(const Recipe& recipe,
+                                                       const std::vector<ChannelMix>& mixes,
+                                                       bool flat) {
     const Vec3& voxel = recipe.image.voxel_um;
     Vec3 needed = Vec3::all(1);
     for (const ChannelMix& mix : mixes) {
@@ -52,7 +53,7 @@ FAUXSCOPE_COLD inline Sampling choose_sampling(const Recipe& recipe,
     return sampling;
 }
 
-inline DepthSpan depth_span(const Recipe& recipe) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD DepthSpan depth_span(const Recipe& recipe) {
     const Bounds stack = recipe.image.bounds_um();
     DepthSpan span{stack.low.z, stack.high.z};
     if (recipe.stack_um != Interval{}) span = {recipe.stack_um.low, recipe.stack_um.high};
@@ -61,15 +62,14 @@ inline DepthSpan depth_span(const Recipe& recipe) {
     return span;
 }
 
-inline double stack_thickness_um(const Recipe& recipe) {
+FAUXSCOPE_LAZY double stack_thickness_um(const Recipe& recipe) {
     const DepthSpan span = depth_span(recipe);
     return std::abs(span.far_um - span.near_um);
 }
 
 /// How the specimen's `dyes` make the channels of the image.
-FAUXSCOPE_COLD inline std::vector<ChannelMix> make_mixes(const Recipe& recipe,
-                                                         const std::vector<std::string>& dyes,
-                                                         bool flat) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD std::vector<ChannelMix> make_mixes(
+    const Recipe& recipe, const std::vector<std::string>& dyes, bool flat) {
     const MicroscopeParams& microscope = recipe.microscope;
     if (microscope.modality == Modality::brightfield)
         return absorption_mixes(recipe.brightfield, dyes);
@@ -96,17 +96,17 @@ FAUXSCOPE_COLD inline std::string psf_file_name(const Recipe& recipe, Index k) {
     return path.empty() ? concat("psfs.", k, ".file") : path;
 }
 
-FAUXSCOPE_COLD inline Vec3 psf_file_voxel_um(const Recipe& recipe, Index k) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Vec3 psf_file_voxel_um(const Recipe& recipe, Index k) {
     return known_voxel_um(recipe.psfs[k].file.image(), recipe.psfs[k].file_voxel_um,
                           psf_file_name(recipe, k), concat("psfs.", k, ".file_voxel_um"));
 }
 
-inline bool any_diffracts(const std::vector<PsfParams>& psfs) {
+FAUXSCOPE_LAZY bool any_diffracts(const std::vector<PsfParams>& psfs) {
     return std::any_of(psfs.begin(), psfs.end(),
                        [](const PsfParams& psf) { return psf.diffracts(); });
 }
 
-FAUXSCOPE_COLD inline void check_aberrations_show(const Recipe& recipe) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD void check_aberrations_show(const Recipe& recipe) {
     if (recipe.objective.aberrations != AberrationParams{} && !any_diffracts(recipe.psfs))
         throw ParameterError(
             "objective.aberrations are set, but only a diffraction PSF can show them. Set "
@@ -114,8 +114,8 @@ FAUXSCOPE_COLD inline void check_aberrations_show(const Recipe& recipe) {
 }
 
 /// The optics of PSF `k` of `count`, focused in the middle of the slab that it has to itself.
-FAUXSCOPE_COLD inline Optics optics_at(const Recipe& recipe, const ChannelParams& light, Index k,
-                                       Index count, bool flat) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Optics optics_at(const Recipe& recipe, const ChannelParams& light,
+                                               Index k, Index count, bool flat) {
     Optics optics{recipe.microscope, recipe.objective, light,
                   psf_params(recipe, k).model == PsfModel::richards_wolf};
     if (!flat)
@@ -125,7 +125,8 @@ FAUXSCOPE_COLD inline Optics optics_at(const Recipe& recipe, const ChannelParams
 
 /// How many PSFs are blended over depth: those listed, or as many as a single diffraction PSF
 /// needs.
-FAUXSCOPE_COLD inline Index psf_count(const Recipe& recipe, const ChannelParams& light, bool flat) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Index psf_count(const Recipe& recipe, const ChannelParams& light,
+                                              bool flat) {
     if (flat || recipe.psfs.size() > 1 || !recipe.psfs[0].diffracts())
         return std::ssize(recipe.psfs);
     check_optics(recipe.microscope, recipe.objective, light);
@@ -133,8 +134,8 @@ FAUXSCOPE_COLD inline Index psf_count(const Recipe& recipe, const ChannelParams&
 }
 
 /// PSF `k` of `psf_count`. A kernel lies on the fine lattice of `sampling`.
-FAUXSCOPE_COLD inline Psf make_psf(const Recipe& recipe, Index k, const ChannelParams& light,
-                                   const Sampling& sampling) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Psf make_psf(const Recipe& recipe, Index k,
+                                           const ChannelParams& light, const Sampling& sampling) {
     const PsfParams& params = psf_params(recipe, k);
     const bool flat = sampling.flat();
     Vec3 step_um = sampling.fine().step_um;
@@ -173,7 +174,7 @@ FAUXSCOPE_COLD inline Sampling band_sampling(Sampling sampling, const Vec3& sigm
 /// do.
 enum class KernelLattice { fine, coarsest };
 
-FAUXSCOPE_COLD inline std::vector<std::vector<Psf>> make_psfs(
+FAUXSCOPE_LAZY FAUXSCOPE_COLD std::vector<std::vector<Psf>> make_psfs(
     const Recipe& recipe, const std::vector<ChannelMix>& mixes, const Sampling& sampling,
     KernelLattice lattice = KernelLattice::fine) {
     check_aberrations_show(recipe);
@@ -193,8 +194,9 @@ FAUXSCOPE_COLD inline std::vector<std::vector<Psf>> make_psfs(
     return psfs;
 }
 
-inline Blur make_blur(const Recipe& recipe, const std::vector<ChannelMix>& mixes,
-                      const Sampling& sampling) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Blur make_blur(const Recipe& recipe,
+                                             const std::vector<ChannelMix>& mixes,
+                                             const Sampling& sampling) {
     return {make_psfs(recipe, mixes, sampling, KernelLattice::coarsest), sampling,
             depth_span(recipe), recipe.image.shape};
 }
@@ -209,7 +211,7 @@ inline Vec3 haze_sigma_um(const HazeParams& haze) {
 }
 
 /// Haze is smooth, so it is imaged once on coarse pixels, from coarse samples, and interpolated.
-inline Blur make_haze_blur(const Recipe& recipe, Index channels, bool flat) {
+FAUXSCOPE_COLD inline Blur make_haze_blur(const Recipe& recipe, Index channels, bool flat) {
     const Vec3 sigma_um = haze_sigma_um(recipe.haze);
     const Vec3& voxel = recipe.image.voxel_um;
     Vec3 step, cells;
@@ -223,7 +225,7 @@ inline Blur make_haze_blur(const Recipe& recipe, Index channels, bool flat) {
 
 /// The part of a plane that is computed at once: its fine samples fit the second-level cache,
 /// unless the PSF is so wide that its margins would be most of the work.
-inline Index3 render_tile_shape(const Blur& blur) {
+FAUXSCOPE_LAZY Index3 render_tile_shape(const Blur& blur) {
     const Index n = blur.sampling().oversampling;
     const Index3 reach = (blur.reach_um() / blur.sampling().pixels.step_um).as<Index>();
     const Index3 grain = blur.grain();

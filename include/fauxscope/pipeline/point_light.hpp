@@ -45,7 +45,8 @@ struct PointSignal {
 /// Turns points into stamps, one for each channel, PSF and moment of the exposure.
 class StampMaker {
 public:
-    StampMaker(const PointOptics& optics, const Box& view, std::vector<Stamp>& stamps)
+    FAUXSCOPE_LAZY StampMaker(const PointOptics& optics, const Box& view,
+                              std::vector<Stamp>& stamps)
         : optics_(optics),
           per_um_(Vec3::all(1) / optics.sampling.pixels.step_um),
           view_(view),

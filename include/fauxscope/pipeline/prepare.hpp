@@ -22,7 +22,7 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// Replaces each range by a value from it. Every key has its own stream, so adding a range leaves
 /// the others' draws alone.
-inline Drawn draw_ranges(const Settings& settings, Seed seed, Index sample) {
+FAUXSCOPE_COLD inline Drawn draw_ranges(const Settings& settings, Seed seed, Index sample) {
     Drawn drawn;
     for (const auto& [key, range] : Ranges(settings.ranges())) {
         Rng rng(Stream(seed, "ranges", sample).named(key));
@@ -37,7 +37,7 @@ inline Drawn draw_ranges(const Settings& settings, Seed seed, Index sample) {
 }
 
 /// Refuses a sample that is past the limits, before any work.
-inline void check_size(const Recipe& recipe) {
+FAUXSCOPE_COLD inline void check_size(const Recipe& recipe) {
     const double voxels =
         recipe.image.shape.as<double>().product() * recipe.time.frames * recipe.channels.size();
     if (voxels > limits::sample_voxels)
@@ -62,8 +62,9 @@ struct PreparedFrame {
 class Prepared {
 public:
     /// The recipe's ranges play no part here.
-    Prepared(Scene scene, const Recipe& recipe, Seed seed, Index sample = 0,
-             const Executor& executor = {}, Drawn drawn = {})
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD Prepared(Scene scene, const Recipe& recipe, Seed seed,
+                                           Index sample = 0, const Executor& executor = {},
+                                           Drawn drawn = {})
         : scene_(std::move(scene)),
           recipe_(recipe),
           noise_(seed, "camera", sample),
@@ -92,12 +93,12 @@ public:
     const Blur& blur() const { return blur_; }
     Box box() const { return {{}, recipe_.image.shape}; }
     /// The pixels whose light the camera needs.
-    Box lit_box() const { return box().grown(camera_margin(recipe_.camera)); }
+    FAUXSCOPE_LAZY Box lit_box() const { return box().grown(camera_margin(recipe_.camera)); }
     /// Only for a scene with points.
     const detail::PointOptics& point_optics() const { return *point_optics_; }
     Stream noise(Index frame, Index channel) const { return noise_.at(frame, channel); }
 
-    ImageInfo image_info() const {
+    FAUXSCOPE_COLD ImageInfo image_info() const {
         ImageInfo info = info_of(std::ssize(mixes_), stored_type(recipe_.camera));
         if (scene_.background) info.type = scene_.background->info().type;
         info.rgb = recipe_.microscope.modality == Modality::brightfield;
@@ -110,7 +111,8 @@ public:
     }
 
     /// The first frame is kept; others are prepared anew on each call.
-    std::shared_ptr<const PreparedFrame> frame(Index index, const Executor& executor = {}) const {
+    FAUXSCOPE_LAZY std::shared_ptr<const PreparedFrame> frame(Index index,
+                                                              const Executor& executor = {}) const {
         if (index < 0 || index >= recipe_.time.frames)
             throw InputError(concat("There is no frame ", index, " among ", recipe_.time.frames,
                                     ", counted from 0."));
@@ -118,13 +120,13 @@ public:
     }
 
     /// The frame's light on `lattice`, before blur. It borrows this and `frame`.
-    LightSource light(const PreparedFrame& frame, const Lattice& lattice) const {
+    FAUXSCOPE_LAZY LightSource light(const PreparedFrame& frame, const Lattice& lattice) const {
         return detail::FrameLight(frame.raster, mixes_, scene_.tissue,
                                   recipe_.microscope.objective_at, lattice);
     }
 
 private:
-    ImageInfo info_of(Index channels, PixelType type) const {
+    FAUXSCOPE_COLD ImageInfo info_of(Index channels, PixelType type) const {
         Vec3 spacing_um = recipe_.image.calibrated ? recipe_.image.voxel_um : Vec3{};
         if (scene_.flat) spacing_um.z = 0;
         if (scene_.background) spacing_um = scene_.background->info().spacing_um;
@@ -137,7 +139,7 @@ private:
                 type};
     }
 
-    void check_background_fits() const {
+    FAUXSCOPE_COLD void check_background_fits() const {
         const ImageInfo& info = scene_.background->info();
         check_background(info, "The background", recipe_.image.shape, recipe_.time.frames);
         if (info.channels != 1 && info.channels != std::ssize(mixes_))
@@ -158,8 +160,8 @@ private:
             optics->light_per_amount = 1 / sharp;
     }
 
-    PreparedFrame prepare_objects(std::shared_ptr<const Frame> objects,
-                                  const Executor& executor) const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD PreparedFrame
+    prepare_objects(std::shared_ptr<const Frame> objects, const Executor& executor) const {
         PreparedFrame frame{.raster = Raster(std::move(objects), recipe_.image.bounds_um(),
                                              detail::blur_per_defocus(recipe_.objective))};
         if (recipe_.haze.share > 0) frame.haze = image_haze(frame, executor);
@@ -168,13 +170,14 @@ private:
 
     /// The first frame's light is kept if later ones or the points' rows need it again, unless it
     /// would take more than 256 MiB.
-    bool worth_keeping_light() const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD bool worth_keeping_light() const {
         if (objects_->objects.empty() || lit_box().size() * std::ssize(mixes_) > 1 << 26)
             return false;
         return scene_.points || (recipe_.time.frames > 1 && scene_.frame(1) == objects_);
     }
 
-    std::shared_ptr<const Image<float>> image_still_light(const Executor& executor) const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD std::shared_ptr<const Image<float>> image_still_light(
+        const Executor& executor) const {
         const Box all = lit_box();
         auto image = std::make_shared<Image<float>>(
             ImageInfo{.channels = std::ssize(mixes_), .shape = all.shape()});
@@ -188,8 +191,8 @@ private:
         return image;
     }
 
-    std::shared_ptr<const PreparedFrame> prepare_frame(Index index,
-                                                       const Executor& executor) const {
+    FAUXSCOPE_LAZY std::shared_ptr<const PreparedFrame> prepare_frame(
+        Index index, const Executor& executor) const {
         const auto objects = index > 0 && scene_.frame ? scene_.frame(index) : objects_;
         auto frame = std::make_shared<PreparedFrame>(
             objects == objects_ ? still_ : prepare_objects(objects, executor));
@@ -218,14 +221,14 @@ private:
             .add(views[0].box(), views);
     }
 
-    Tissue tissue_for_haze() const {
+    FAUXSCOPE_COLD Tissue tissue_for_haze() const {
         Tissue tissue = scene_.tissue;
         tissue.attenuation_um *= recipe_.haze.penetration;
         return tissue;
     }
 
-    std::vector<SmoothField> image_haze(const PreparedFrame& frame,
-                                        const Executor& executor) const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD std::vector<SmoothField> image_haze(
+        const PreparedFrame& frame, const Executor& executor) const {
         const Blur blur = detail::make_haze_blur(recipe_, std::ssize(mixes_), scene_.flat);
         const Lattice& coarse = blur.sampling().pixels;
         Box all = coarse.points_in(recipe_.image.bounds_um().grown(coarse.step_um));

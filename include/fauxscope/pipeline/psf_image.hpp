@@ -16,9 +16,11 @@ public:
     }
 
     /// They run from the objective's end of the stack.
-    Index count() const { return detail::psf_count(recipe_, light_, flat_); }
+    FAUXSCOPE_LAZY Index count() const { return detail::psf_count(recipe_, light_, flat_); }
     const PsfParams& params(Index k) const { return detail::psf_params(recipe_, k); }
-    Optics optics(Index k) const { return detail::optics_at(recipe_, light_, k, count(), flat_); }
+    FAUXSCOPE_LAZY Optics optics(Index k) const {
+        return detail::optics_at(recipe_, light_, k, count(), flat_);
+    }
 
     /// Voxels of a measured PSF, or about half a model's σ.
     FAUXSCOPE_LAZY Vec3 natural_voxel_um(Index k) const {

@@ -16,8 +16,8 @@ inline CameraParams camera_over_background(CameraParams camera) {
 }
 
 /// The background under one channel of one frame.
-inline View<const float> background_view(const Image<float>& background, Index frame,
-                                         Index channel) {
+FAUXSCOPE_LAZY View<const float> background_view(const Image<float>& background, Index frame,
+                                                 Index channel) {
     const ImageInfo& info = background.info();
     return background.view(info.frames == 1 ? 0 : frame, info.channels == 1 ? 0 : channel);
 }

@@ -38,7 +38,7 @@ struct Pictures {
     /// The further layers by name, in the scene's order.
     std::vector<std::pair<std::string, Image<Label>>> layers;
 
-    Canvas canvas(Index frame) {
+    FAUXSCOPE_LAZY Canvas canvas(Index frame) {
         const auto channels = [frame](Image<float>& picture) {
             std::vector<View<float>> views(picture.empty() ? 0 : picture.info().channels);
             for (Index c = 0; c < std::ssize(views); ++c) views[c] = picture.view(frame, c);
@@ -57,8 +57,8 @@ struct Pictures {
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// Blank pictures of `frames` frames of `shape`.
-inline Pictures blank_pictures(const Prepared& prepared, Index frames, const Index3& shape,
-                               const Outputs& outputs) {
+FAUXSCOPE_LAZY Pictures blank_pictures(const Prepared& prepared, Index frames, const Index3& shape,
+                                       const Outputs& outputs) {
     const auto sized = [&](ImageInfo info) {
         info.frames = frames;
         info.shape = shape;
@@ -77,9 +77,9 @@ inline Pictures blank_pictures(const Prepared& prepared, Index frames, const Ind
 }
 
 /// The photons per second that reach each pixel of `box` through `blur`, for each channel.
-inline std::vector<Volume<float>> gather_photons(const Prepared& prepared,
-                                                 const PreparedFrame& frame, const Blur& blur,
-                                                 const Box& box) {
+FAUXSCOPE_LAZY std::vector<Volume<float>> gather_photons(const Prepared& prepared,
+                                                         const PreparedFrame& frame,
+                                                         const Blur& blur, const Box& box) {
     std::vector<Volume<float>> photons(prepared.mixes().size());
     std::vector<View<float>> views;
     for (Volume<float>& channel : photons) {
@@ -106,8 +106,9 @@ inline std::vector<Volume<float>> gather_photons(const Prepared& prepared,
 }
 
 /// Fills the image and the clean image of `canvas` from `photons`, which have the camera's margin.
-inline void read_out(const Prepared& prepared, CameraParams camera, Index frame, const Box& tile,
-                     const std::vector<Volume<float>>& photons, const Canvas& canvas) {
+FAUXSCOPE_LAZY void read_out(const Prepared& prepared, CameraParams camera, Index frame,
+                             const Box& tile, const std::vector<Volume<float>>& photons,
+                             const Canvas& canvas) {
     const Image<float>* const background = prepared.scene().background.get();
     if (background != nullptr) camera = camera_over_background(camera);
     for (Index c = 0; c < std::ssize(photons); ++c) {
@@ -121,18 +122,19 @@ inline void read_out(const Prepared& prepared, CameraParams camera, Index frame,
     }
 }
 
-inline void render_camera(const Prepared& prepared, const PreparedFrame& frame, const Box& tile,
-                          const Canvas& canvas) {
+FAUXSCOPE_LAZY void render_camera(const Prepared& prepared, const PreparedFrame& frame,
+                                  const Box& tile, const Canvas& canvas) {
     const Box lit = tile.grown(camera_margin(prepared.recipe().camera));
     read_out(prepared, prepared.recipe().camera, frame.index, tile,
              gather_photons(prepared, frame, prepared.blur(), lit), canvas);
 }
 
 /// Fills `out` with the signal of `mixes` in the pixels of `box`, with no blur.
-FAUXSCOPE_COLD inline void render_unblurred(const Prepared& prepared, const PreparedFrame& frame,
-                                            const std::vector<ChannelMix>& mixes,
-                                            const Tissue& tissue, const Box& box,
-                                            const std::vector<View<float>>& out) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD void render_unblurred(const Prepared& prepared,
+                                                    const PreparedFrame& frame,
+                                                    const std::vector<ChannelMix>& mixes,
+                                                    const Tissue& tissue, const Box& box,
+                                                    const std::vector<View<float>>& out) {
     const Sampling& sampling = prepared.blur().sampling();
     const StackEnd objective_at = prepared.recipe().microscope.objective_at;
     plain_blur({}, std::ssize(mixes), sampling)
@@ -142,14 +144,15 @@ FAUXSCOPE_COLD inline void render_unblurred(const Prepared& prepared, const Prep
     PointLight(optics, *frame.points, prepared.box(), tissue, objective_at).add(box, out);
 }
 
-inline void render_dyes(const Prepared& prepared, const PreparedFrame& frame, const Box& tile,
-                        const Canvas& canvas) {
+FAUXSCOPE_LAZY void render_dyes(const Prepared& prepared, const PreparedFrame& frame,
+                                const Box& tile, const Canvas& canvas) {
     render_unblurred(prepared, frame, dyes_as_channels(std::ssize(canvas.dyes)), {}, tile,
                      canvas.dyes);
 }
 
-FAUXSCOPE_COLD inline void render_sharp(const Prepared& prepared, const PreparedFrame& frame,
-                                        const Box& tile, const Canvas& canvas) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD void render_sharp(const Prepared& prepared,
+                                                const PreparedFrame& frame, const Box& tile,
+                                                const Canvas& canvas) {
     render_unblurred(prepared, frame, prepared.mixes(), prepared.scene().tissue, tile,
                      canvas.sharp);
     signal_to_photons(prepared, frame.index, prepared.blur().sampling().pixels, tile, canvas.sharp);
@@ -165,9 +168,9 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// Draws `region` of a frame onto `canvas`, whose views have the region's shape, with the same bits
 /// as in the whole. Returns the tallies that `object_table` needs.
-inline std::vector<Tally> render_into(const Prepared& prepared, const PreparedFrame& frame,
-                                      const Box& region, const Canvas& canvas,
-                                      const Executor& executor = {}) {
+FAUXSCOPE_LAZY std::vector<Tally> render_into(const Prepared& prepared, const PreparedFrame& frame,
+                                              const Box& region, const Canvas& canvas,
+                                              const Executor& executor = {}) {
     std::vector<Tally> tallies;
     Labeller labeller(frame.raster, prepared.blur(), prepared.recipe().labels);
     const Index label_planes = prepared.recipe().labels.convolve ? limits::side : 8;
@@ -187,8 +190,8 @@ inline std::vector<Tally> render_into(const Prepared& prepared, const PreparedFr
 }
 
 /// One region of one frame, with the same bits as in the whole.
-inline Pictures render(const Prepared& prepared, const Box& region, Index frame = 0,
-                       const Outputs& outputs = {}) {
+FAUXSCOPE_LAZY Pictures render(const Prepared& prepared, const Box& region, Index frame = 0,
+                               const Outputs& outputs = {}) {
     if (region.empty() || !prepared.box().contains(region))
         throw InputError(concat("The region from ", region.begin, " to ", region.end,
                                 " is empty or not within the image, which is ",

@@ -33,7 +33,7 @@ struct SampleSink {
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// Bands of whole rows, which files take in long runs, of a few million voxels at most.
-inline std::vector<Box> plan_regions(const Prepared& prepared) {
+FAUXSCOPE_LAZY std::vector<Box> plan_regions(const Prepared& prepared) {
     const Index3 shape = prepared.box().shape(), tile = render_tile_shape(prepared.blur());
     const bool by_fft = prepared.blur().grain().y > 1;
     Index3 band{ceil_div(shape.z, ceil_div(shape.z, by_fft ? 256 : 64)), tile.y,
@@ -43,7 +43,7 @@ inline std::vector<Box> plan_regions(const Prepared& prepared) {
 }
 
 /// Calls `draw(frame, region)` for every region, and `rows` with each frame's table.
-inline void for_each_region(
+FAUXSCOPE_LAZY void for_each_region(
     const Prepared& prepared, const Executor& executor,
     const std::function<std::vector<Tally>(const PreparedFrame&, const Box&)>& draw,
     const std::function<void(const Table&)>& rows) {
@@ -75,8 +75,8 @@ inline void for_each_region(
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// Renders a sample into `sink`, holding one region for each thread at a time.
-inline void stream_sample(const Prepared& prepared, const SampleSink& sink,
-                          const Outputs& outputs = {}, const Executor& executor = {}) {
+FAUXSCOPE_LAZY void stream_sample(const Prepared& prepared, const SampleSink& sink,
+                                  const Outputs& outputs = {}, const Executor& executor = {}) {
     const auto draw = [&](const PreparedFrame& frame, const Box& region) {
         Pictures pictures = detail::blank_pictures(prepared, 1, region.shape(), outputs);
         std::vector<Tally> tallies =
@@ -88,8 +88,8 @@ inline void stream_sample(const Prepared& prepared, const SampleSink& sink,
 }
 
 /// Renders a whole sample in memory.
-inline Sample simulate(const Prepared& prepared, const Outputs& outputs = {},
-                       const Executor& executor = {}) {
+FAUXSCOPE_LAZY Sample simulate(const Prepared& prepared, const Outputs& outputs = {},
+                               const Executor& executor = {}) {
     Sample sample{detail::blank_pictures(prepared, prepared.recipe().time.frames,
                                          prepared.box().shape(), outputs),
                   empty_object_table(prepared.scene()), prepared.drawn(), prepared.scene().notes};

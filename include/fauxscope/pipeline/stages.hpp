@@ -19,8 +19,8 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// The stages of `area`, a box of one plane within the image. The first two have `zoom` times as
 /// many pixels along y and x.
-inline Stages render_stages(const Prepared& prepared, const Box& area, Index frame = 0,
-                            Index zoom = 4) {
+FAUXSCOPE_LAZY Stages render_stages(const Prepared& prepared, const Box& area, Index frame = 0,
+                                    Index zoom = 4) {
     if (area.shape().z != 1 || zoom < 1 || zoom > 16)
         throw InputError("Stages need an area of one plane, and a zoom from 1 to 16.");
     Pictures camera = render(prepared, area, frame, {.clean = true});

@@ -11,8 +11,8 @@ FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// The tally of an object's whole mask, given that of its part in the image.
-inline Tally whole_tally(const Labeller& labeller, const Object& object, const Box& image,
-                         const Tally& in_view) {
+FAUXSCOPE_LAZY Tally whole_tally(const Labeller& labeller, const Object& object, const Box& image,
+                                 const Tally& in_view) {
     if (image.contains(labeller.box_of(object))) return in_view;
     const ObjectMask mask = labeller.mask_of(object, std::countr_zero(object.layers));
     Tally whole;
@@ -24,9 +24,9 @@ inline Tally whole_tally(const Labeller& labeller, const Object& object, const B
     return whole;
 }
 
-inline std::vector<Table::Cell> object_row(const Prepared& prepared, Index frame,
-                                           const Object& object, const Tally& in_view,
-                                           const Tally& whole) {
+FAUXSCOPE_LAZY std::vector<Table::Cell> object_row(const Prepared& prepared, Index frame,
+                                                   const Object& object, const Tally& in_view,
+                                                   const Tally& whole) {
     const Scene& scene = prepared.scene();
     const Vec3& voxel_um = prepared.recipe().image.voxel_um;
     const double voxels = std::max<double>(1, whole.voxels);
@@ -50,7 +50,7 @@ inline std::vector<Table::Cell> object_row(const Prepared& prepared, Index frame
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// The object table's columns, with no rows.
-inline Table empty_object_table(const Scene& scene) {
+FAUXSCOPE_LAZY Table empty_object_table(const Scene& scene) {
     Table table{{"id", "class", "t", "z", "y", "x", "parent"}, {}};
     if (!scene.points || !scene.layers.empty())
         table.columns.insert(table.columns.end(), {"voxels", scene.flat ? "area_um2" : "volume_um3",
@@ -63,9 +63,9 @@ inline Table empty_object_table(const Scene& scene) {
 /// A row for each object with a voxel of mask in the image, in the order of their ids, and then
 /// for each point in it. `tallies` come from rendering regions that cover the frame once. `spare`
 /// may be an earlier frame's table, whose memory is then reused.
-inline Table object_table(const Prepared& prepared, const PreparedFrame& frame,
-                          const std::vector<std::vector<Tally>>& tallies,
-                          const Executor& executor = {}, Table spare = {}) {
+FAUXSCOPE_LAZY Table object_table(const Prepared& prepared, const PreparedFrame& frame,
+                                  const std::vector<std::vector<Tally>>& tallies,
+                                  const Executor& executor = {}, Table spare = {}) {
     const std::vector<Object>& objects = frame.raster.objects();
     std::vector<Tally> sums(objects.size());
     for (const std::vector<Tally>& region : tallies)
@@ -91,7 +91,8 @@ inline Table object_table(const Prepared& prepared, const PreparedFrame& frame,
 }
 
 /// The whole mask of the object `id` in a label layer, also under others and past the border.
-inline ObjectMask whole_mask(const Prepared& prepared, Label id, Index layer = 0, Index frame = 0) {
+FAUXSCOPE_LAZY ObjectMask whole_mask(const Prepared& prepared, Label id, Index layer = 0,
+                                     Index frame = 0) {
     const std::shared_ptr<const PreparedFrame> at = prepared.frame(frame);
     for (const Object& object : at->raster.objects())
         if (id != 0 && object.id == id && layer >= 0 && layer < 32 &&

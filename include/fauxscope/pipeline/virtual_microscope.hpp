@@ -82,7 +82,7 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 /// rendered but what is snapped.
 class VirtualMicroscope {
 public:
-    explicit VirtualMicroscope(Prepared slide, Seed seed = {})
+    FAUXSCOPE_LAZY explicit VirtualMicroscope(Prepared slide, Seed seed = {})
         : slide_(std::move(slide)), seed_(seed) {
         if (slide_.scene().background)
             throw InputError("A virtual microscope cannot move or refocus a real background.");

@@ -26,7 +26,7 @@ public:
     const Bounds& bounds(Index item) const { return bounds_[item]; }
 
     /// Items are numbered from 0 as they are added.
-    void add(const Bounds& bounds) {
+    FAUXSCOPE_LAZY void add(const Bounds& bounds) {
         const auto item = static_cast<std::int32_t>(size());
         const Box cells = cells_of(bounds);
         bounds_.push_back(bounds);
@@ -56,7 +56,7 @@ public:
     }
 
     /// The items that meet `bounds`, in rising order.
-    std::vector<Index> meeting(const Bounds& bounds) const {
+    FAUXSCOPE_LAZY std::vector<Index> meeting(const Bounds& bounds) const {
         std::vector<Index> items;
         any_meeting(bounds, [&](Index item) {
             items.push_back(item);

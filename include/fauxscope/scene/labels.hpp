@@ -48,12 +48,12 @@ public:
         : raster_(raster), blur_(blur), params_(params), pixels_(blur.sampling().pixels) {}
 
     /// Holds the object's masks.
-    Box box_of(const Object& object) const {
+    FAUXSCOPE_LAZY Box box_of(const Object& object) const {
         Box box = pixels_.points_in(object.body->bounds_um().grown(reach_um()));
         return blur_.sampling().flat() ? box.plane(0) : box;
     }
 
-    ObjectMask mask_of(const Object& object, Index layer) const {
+    FAUXSCOPE_LAZY ObjectMask mask_of(const Object& object, Index layer) const {
         ObjectMask mask{box_of(object), {}};
         mask.voxels.reset(mask.box.shape());
         Volume<float> claim;
@@ -64,7 +64,8 @@ public:
     }
 
     /// Fills `labels`, the voxels of `region`, and appends a tally for each object that is there.
-    void paint(Index layer, const Box& region, View<Label> labels, std::vector<Tally>& tallies) {
+    FAUXSCOPE_LAZY void paint(Index layer, const Box& region, View<Label> labels,
+                              std::vector<Tally>& tallies) {
         labels.fill(0);
         if (holders_.shape() != region.shape()) {
             holders_.reset(region.shape());
@@ -96,7 +97,8 @@ private:
     Vec3 reach_um() const { return params_.convolve ? blur_.reach_um() : Vec3{}; }
 
     /// How strongly the object claims each voxel of `box`; above 0 in its mask.
-    void claims(const Object& object, Index layer, const Box& box, Volume<float>& claim) const {
+    FAUXSCOPE_LAZY void claims(const Object& object, Index layer, const Box& box,
+                               Volume<float>& claim) const {
         claim.reset(box.shape());
         const View<float> out = claim;
         if (!params_.convolve) {
@@ -126,8 +128,8 @@ private:
 
     /// Lets the object of the last tally take the voxels to which it has the best claim. They start
     /// at `origin` in the image and at `corner` in `labels`.
-    void contest(View<const float> claim, const Index3& origin, const Index3& corner,
-                 View<Label> labels, std::vector<Tally>& tallies) {
+    FAUXSCOPE_LAZY void contest(View<const float> claim, const Index3& origin, const Index3& corner,
+                                View<Label> labels, std::vector<Tally>& tallies) {
         using namespace simd;
         const auto own = static_cast<std::uint32_t>(tallies.size() - 1);
         Tally tally = tallies[own];

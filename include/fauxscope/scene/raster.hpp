@@ -16,7 +16,8 @@ public:
     Raster() = default;
     /// `view` is where most questions will fall. An object is blurred by a Gaussian whose σ is
     /// `blur_per_defocus` times its defocus.
-    Raster(std::shared_ptr<const Frame> frame, const Bounds& view, double blur_per_defocus)
+    FAUXSCOPE_LAZY Raster(std::shared_ptr<const Frame> frame, const Bounds& view,
+                          double blur_per_defocus)
         : frame_(std::move(frame)), blur_per_defocus_(blur_per_defocus) {
         const Vec3 size = view.high - view.low;
         const double count = std::max<double>(1, frame_->objects.size());
@@ -30,10 +31,12 @@ public:
 
     const std::vector<Object>& objects() const { return frame_->objects; }
     /// The objects whose light or masks may lie in `bounds`, in their order.
-    std::vector<Index> near(const Bounds& bounds) const { return index_.meeting(bounds); }
+    FAUXSCOPE_LAZY std::vector<Index> near(const Bounds& bounds) const {
+        return index_.meeting(bounds);
+    }
 
     /// Adds the density of each dye at the points of `patch`. Returns false if there is no object.
-    bool deposit(const Patch& patch, const std::vector<View<float>>& dyes) const {
+    FAUXSCOPE_LAZY bool deposit(const Patch& patch, const std::vector<View<float>>& dyes) const {
         const Vec3& step = patch.lattice.step_um;
         bool any = false;
         for (const Index i : near(patch.lattice.bounds_um(patch.box).grown(step * 1.001))) {
@@ -55,8 +58,8 @@ private:
         return std::abs(object.defocus_um) * blur_per_defocus_;
     }
 
-    void deposit_defocused(const Object& object, const Patch& patch,
-                           const std::vector<View<float>>& dyes) const {
+    FAUXSCOPE_LAZY void deposit_defocused(const Object& object, const Patch& patch,
+                                          const std::vector<View<float>>& dyes) const {
         const Vec3& step = patch.lattice.step_um;
         const Vec3 sigma{0, sigma_um(object) / step.y, sigma_um(object) / step.x};
         const Box wide = patch.box.grown(

@@ -18,7 +18,9 @@ struct ImageParams {
 
     Lattice lattice() const { return {voxel_um}; }
     /// The outer faces of the outermost voxels.
-    Bounds bounds_um() const { return lattice().bounds_um({{}, shape}).grown(voxel_um * 0.5); }
+    FAUXSCOPE_LAZY Bounds bounds_um() const {
+        return lattice().bounds_um({{}, shape}).grown(voxel_um * 0.5);
+    }
 
     static void fields(auto&& visit) {
         using P = ImageParams;

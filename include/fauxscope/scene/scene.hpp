@@ -80,7 +80,7 @@ struct Scene {
     std::shared_ptr<const Image<float>> background{};
 
     /// Makes every frame hold `objects`.
-    void hold(std::vector<Object> objects) {
+    FAUXSCOPE_LAZY void hold(std::vector<Object> objects) {
         for (const Object& object : objects) largest_id = std::max(largest_id, object.id);
         frame = [still = std::make_shared<const Frame>(Frame{std::move(objects)})](Index) {
             return still;

@@ -47,7 +47,7 @@ public:
     }
 
 private:
-    void compute_row(const Sheet& sheet, Index row, std::vector<float>& glow) const {
+    FAUXSCOPE_LAZY void compute_row(const Sheet& sheet, Index row, std::vector<float>& glow) const {
         const auto f = [](double value) { return static_cast<float>(value); };
         const simd::Floats y = simd::splat(f(sheet.y(row))), v = y * f(per_corner_);
         for (Index column = 0; column < std::ssize(glow); column += simd::lanes) {
@@ -69,7 +69,8 @@ private:
 /// A few blobs stuck together, which take up each dye by chance.
 class Speck : public Body {
 public:
-    Speck(const CellBackgroundParams& params, const Vec2& centre, Index dyes, Rng& rng)
+    FAUXSCOPE_LAZY Speck(const CellBackgroundParams& params, const Vec2& centre, Index dyes,
+                         Rng& rng)
         : centre_(centre) {
         const double radius = params.debris_um * spread_factor(rng, 0.35);
         for (Index i = 1 + rng.below(3); i > 0; --i) {

@@ -42,7 +42,7 @@ public:
 class OutlinedBody : public Body {
 public:
     /// The first outline holds the others. No dye lies further than `skirt_um` outside it.
-    OutlinedBody(const Vec2& centre, std::vector<Contour> outlines, double skirt_um)
+    FAUXSCOPE_LAZY OutlinedBody(const Vec2& centre, std::vector<Contour> outlines, double skirt_um)
         : centre_(centre),
           outlines_(std::move(outlines)),
           bounds_(bounds_of(outlines_[0], centre).grown({0, skirt_um, skirt_um})) {}

@@ -36,7 +36,8 @@ struct Coat {
 class CoatedCell : public OutlinedBody {
 public:
     /// The last outline is the nucleus.
-    CoatedCell(const Vec2& centre, std::vector<Contour> outlines, std::vector<Coat> coats)
+    FAUXSCOPE_LAZY CoatedCell(const Vec2& centre, std::vector<Contour> outlines,
+                              std::vector<Coat> coats)
         : OutlinedBody(centre, std::move(outlines), 0), coats_(std::move(coats)) {}
 
     void deposit(const Patch& patch, std::span<const View<float>> dyes) const override {
@@ -51,7 +52,7 @@ public:
 
 private:
     /// The depth past which no coat changes.
-    double reach(const Sheet& sheet, bool in_nucleus) const {
+    FAUXSCOPE_LAZY double reach(const Sheet& sheet, bool in_nucleus) const {
         double most = 2 * sheet.step();
         for (const Coat& coat : coats_)
             if (coat.in_nucleus == in_nucleus)
@@ -65,8 +66,9 @@ private:
         return rest * rest;
     }
 
-    static void paint(const Coat& coat, const Sheet& sheet, const Volume<float>& depths,
-                      const Volume<float>& nucleus, View<float> dye) {
+    FAUXSCOPE_LAZY static void paint(const Coat& coat, const Sheet& sheet,
+                                     const Volume<float>& depths, const Volume<float>& nucleus,
+                                     View<float> dye) {
         using simd::Floats;
         const auto f = [](double value) { return static_cast<float>(value); };
         Volume<float> strokes = sheet.blank();

@@ -153,8 +153,8 @@ struct Dress {
 class DressedCell : public OutlinedBody {
 public:
     /// `source` is the outline in the texture, point for point with `outline`.
-    DressedCell(const Vec2& centre, const Contour& outline, const Contour& source, Dress dress,
-                const CellVariationParams& weights)
+    FAUXSCOPE_LAZY DressedCell(const Vec2& centre, const Contour& outline, const Contour& source,
+                               Dress dress, const CellVariationParams& weights)
         : OutlinedBody(centre, {outline}, dress.skirt_um),
           dress_(std::move(dress)),
           map_(elastic_map(moved(outline, {0, 1}, centre), bounds_um(), source, dress_.texture,

@@ -33,7 +33,7 @@ FAUXSCOPE_LAZY std::vector<double> spacing_of(const Contour& centres) {
 /// Hands out the same few shapes again and again, which is all that trying a placement needs.
 class RepeatedCells : public CellSource {
 public:
-    explicit RepeatedCells(LearnedCells source) : area_(source.mean_area_um2()) {
+    FAUXSCOPE_LAZY explicit RepeatedCells(LearnedCells source) : area_(source.mean_area_um2()) {
         Rng rng(Stream(Seed{0}, "repeated cells"));
         for (int i = 0; i < 48; ++i) shapes_.push_back(resampled(source.draw(rng).outline, 16));
     }

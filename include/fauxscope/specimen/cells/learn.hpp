@@ -116,7 +116,8 @@ FAUXSCOPE_LAZY CameraParams fit_common_camera(const std::vector<CellSurvey>& sur
 
 /// `camera`, with the read noise that it takes to be as noisy as the survey at its background's
 /// `level`, if it is far from that.
-inline CameraParams camera_for(const CellSurvey& survey, double level, CameraParams camera) {
+FAUXSCOPE_LAZY CameraParams camera_for(const CellSurvey& survey, double level,
+                                       CameraParams camera) {
     const double expected = noise_variance(camera, level), read = camera.gain * camera.read_noise_e;
     if (survey.noise > 0 && !Interval{expected / 3, expected * 2}.contains(survey.noise))
         camera.read_noise_e =

@@ -16,7 +16,7 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 class LearnedCells : public CellSource {
 public:
     /// `choice`, from 0 up to 1, picks the image.
-    LearnedCells(const CellsRecipe& recipe, double choice)
+    FAUXSCOPE_LAZY LearnedCells(const CellsRecipe& recipe, double choice)
         : recipe_(recipe), params_(recipe.variation), library_(recipe.learned) {
         if (recipe.channels.size() > 1)
             throw ParameterError(concat("channels.count is ", recipe.channels.size(),

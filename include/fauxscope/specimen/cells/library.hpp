@@ -31,7 +31,7 @@ inline constexpr Index donor_columns = static_cast<Index>(DonorColumn::scores) +
 /// Reads those arrays. It throws `FileError` if they do not fit each other.
 class DonorLibrary {
 public:
-    explicit DonorLibrary(const Asset& learned)
+    FAUXSCOPE_LAZY explicit DonorLibrary(const Asset& learned)
         : learned_(learned),
           table_(learned.image("cells/table").view()),
           outlines_(learned.image("cells/outlines").view()),
@@ -93,7 +93,7 @@ private:
             throw FileError(concat(learned_.path.empty() ? "The learned asset" : learned_.path,
                                    " is damaged: its cells do not fit together. Learn it again."));
     }
-    void require_numbers(View<const float> values) const {
+    FAUXSCOPE_LAZY void require_numbers(View<const float> values) const {
         require(std::all_of(values.data(), values.data() + values.size(),
                             [](float value) { return std::abs(value) < 1e9f; }));
     }

@@ -53,7 +53,8 @@ public:
 
     /// The Jaccard index with `other`, which lies `rows` further down and `shift` to the right.
     /// Counting stops once it is past `enough`.
-    double jaccard(const CellFootprint& other, Index rows, double shift, double enough = 1) const {
+    FAUXSCOPE_LAZY double jaccard(const CellFootprint& other, Index rows, double shift,
+                                  double enough = 1) const {
         if (runs_.empty() || other.runs_.empty()) return 0;
         const double most = (length_ + other.length_) * enough / (1 + enough) * (1 + 1e-9);
         double shared = 0;
@@ -78,7 +79,7 @@ private:
         double from, to;
     };
 
-    std::vector<Run>::const_iterator first_from(Index row) const {
+    FAUXSCOPE_LAZY std::vector<Run>::const_iterator first_from(Index row) const {
         return std::partition_point(runs_.begin(), runs_.end(),
                                     [row](const Run& run) { return run.row < row; });
     }
@@ -103,8 +104,8 @@ FAUXSCOPE_LAZY double jaccard_limit(const CellPlacementParams& params) {
 class CellPlacer {
 public:
     /// `diameter_um` is a typical cell's, and `wanted` cells should show in the image.
-    CellPlacer(const CellPlacementParams& params, const ImageParams& image, double diameter_um,
-               Index wanted, const Stream& stream)
+    FAUXSCOPE_LAZY CellPlacer(const CellPlacementParams& params, const ImageParams& image,
+                              double diameter_um, Index wanted, const Stream& stream)
         : params_(params),
           diameter_(diameter_um),
           pixel_(std::max(image.voxel_um.y, image.voxel_um.x)),
@@ -121,14 +122,16 @@ public:
     }
 
     /// Where the centres lie of the cells that show in `image`.
-    static Bounds catchment(const Bounds& image, double diameter_um) {
+    FAUXSCOPE_LAZY static Bounds catchment(const Bounds& image, double diameter_um) {
         return image.grown(Vec3{0, 0.5, 0.5} * diameter_um);
     }
     const Bounds& window() const { return window_; }
 
     /// Whether `place` ran out of room.
     bool jammed() const { return shown_ < wanted_; }
-    bool shows(const CellDraft& cell) const { return reaches_image(cell.outline, cell.centre, 0); }
+    FAUXSCOPE_LAZY bool shows(const CellDraft& cell) const {
+        return reaches_image(cell.outline, cell.centre, 0);
+    }
 
     /// Stops early if many cells in a row find no room.
     FAUXSCOPE_LAZY std::vector<CellDraft> place(CellSource& source, const Executor& executor) {
@@ -214,8 +217,8 @@ private:
         return {};
     }
 
-    double jaccard_with(Index other, const CellFootprint& footprint, const Vec2& at,
-                        double enough) const {
+    FAUXSCOPE_LAZY double jaccard_with(Index other, const CellFootprint& footprint, const Vec2& at,
+                                       double enough) const {
         const Vec2 shift = cells_[other].centre - at;
         return footprint.jaccard(footprints_[other],
                                  static_cast<Index>(std::round(shift.y / row_step_)), shift.x,
@@ -238,7 +241,7 @@ private:
     }
     /// Whether the cell lies so near the border that it is unsure if it would get a pixel. Leaving
     /// those out makes a count exact.
-    bool grazes(const Contour& outline, const Vec2& at) const {
+    FAUXSCOPE_LAZY bool grazes(const Contour& outline, const Vec2& at) const {
         return params_.count >= 0 && !tiled() && reaches_image(outline, at, pixel_) &&
                !reaches_image(outline, at, -std::min(2.5 * pixel_, diameter_ / 4));
     }

@@ -13,7 +13,7 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 /// Cells made from formulas. It borrows the recipe.
 class ProceduralCells : public CellSource {
 public:
-    explicit ProceduralCells(const CellsRecipe& recipe)
+    FAUXSCOPE_LAZY explicit ProceduralCells(const CellsRecipe& recipe)
         : nuclei_(recipe.nuclei), cytoplasm_(recipe.cytoplasm) {
         const std::vector<std::string> all{"dna", "cytoplasm", "actin", "membrane", "chlorophyll"};
         // Only the dyes that a channel shows are computed.

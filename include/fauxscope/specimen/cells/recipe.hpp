@@ -30,7 +30,7 @@ struct CellsRecipe : Recipe {
         camera = {.read_noise_e = 3, .gain = 1.5, .bit_depth = 12};
     }
 
-    static CellsRecipe protoplasts() {
+    FAUXSCOPE_LAZY static CellsRecipe protoplasts() {
         CellsRecipe recipe =
             with_cytoplasm({green("cytoplasm", 7000), far_red("chlorophyll", 7000)});
 
@@ -60,7 +60,7 @@ struct CellsRecipe : Recipe {
         return recipe;
     }
 
-    static CellsRecipe b_cells() {
+    FAUXSCOPE_LAZY static CellsRecipe b_cells() {
         CellsRecipe recipe = with_cytoplasm({blue(7000), red("actin", 5000)});
         recipe.use_oil_lens(0.2);
         recipe.nuclei = {.diameter_um = 6.4,
@@ -94,7 +94,7 @@ struct CellsRecipe : Recipe {
         return recipe;
     }
 
-    static CellsRecipe macrophages() {
+    FAUXSCOPE_LAZY static CellsRecipe macrophages() {
         CellsRecipe recipe = with_cytoplasm({blue(7000), far_red("membrane", 4000)});
         recipe.image.voxel_um = {1, 0.55, 0.55};
         recipe.haze.lateral_um = 4.9;
@@ -126,7 +126,7 @@ struct CellsRecipe : Recipe {
         return recipe;
     }
 
-    static CellsRecipe fibroblasts() {
+    FAUXSCOPE_LAZY static CellsRecipe fibroblasts() {
         CellsRecipe recipe = with_cytoplasm({blue(7000), green("actin", 6000)});
         recipe.image.voxel_um = {1, 0.55, 0.55};
         recipe.haze.lateral_um = 8.9;
@@ -154,7 +154,7 @@ struct CellsRecipe : Recipe {
         return recipe;
     }
 
-    static CellsRecipe confluent() {
+    FAUXSCOPE_LAZY static CellsRecipe confluent() {
         CellsRecipe recipe = with_cytoplasm({blue(7000), green("membrane", 2200)});
         recipe.image.voxel_um = {1, 0.4, 0.4};
         recipe.haze.lateral_um = 7;
@@ -171,7 +171,7 @@ struct CellsRecipe : Recipe {
         return recipe;
     }
 
-    static std::vector<Preset<CellsRecipe>> presets() {
+    FAUXSCOPE_LAZY static std::vector<Preset<CellsRecipe>> presets() {
         return {{"nuclei", "Nuclei of cultured cells, with the odd dividing or dying one.",
                  [] { return CellsRecipe{}; }},
                 {"protoplasts", "Round plant cells: fluorescein and chloroplasts.", &protoplasts},
@@ -210,7 +210,7 @@ private:
     static ChannelParams far_red(const char* dye, double photons_per_s) {
         return {dye, 0.64, 0.67, photons_per_s};
     }
-    static CellsRecipe with_cytoplasm(std::vector<ChannelParams> stains) {
+    FAUXSCOPE_LAZY static CellsRecipe with_cytoplasm(std::vector<ChannelParams> stains) {
         CellsRecipe recipe;
         recipe.channels = std::move(stains);
         recipe.objective.na = 0.6;

@@ -37,7 +37,7 @@ FAUXSCOPE_LAZY std::vector<double> ring_noise(Rng& rng, const Contour& circle, I
 }
 
 /// Scales each point's distance from the origin by about 1 + `amount` × `values`.
-inline void swell(Contour& outline, const std::vector<double>& values, double amount) {
+FAUXSCOPE_LAZY void swell(Contour& outline, const std::vector<double>& values, double amount) {
     for (std::size_t i = 0; i < outline.size(); ++i) {
         const double change = amount * values[i];
         outline[i] = outline[i] * (change > 0 ? 1 + change : 1 / (1 - change));
@@ -45,7 +45,7 @@ inline void swell(Contour& outline, const std::vector<double>& values, double am
 }
 
 /// Stretches along x by `ratio`, bends by `bend` of the width, and scales to `diameter`.
-inline Contour posed_outline(Contour outline, double ratio, double bend, double diameter) {
+FAUXSCOPE_LAZY Contour posed_outline(Contour outline, double ratio, double bend, double diameter) {
     for (Vec2& p : outline) p = {p.y + bend * p.x * p.x / (1 + 0.3 * p.x * p.x), p.x * ratio};
     const double scale = diameter / diameter_for(area_of(outline));
     return moved(std::move(outline), {0, scale});

@@ -97,8 +97,9 @@ FAUXSCOPE_LAZY Coat dna_coat(const CellNucleiParams& params, const Compartment& 
 /// agree.
 class BodyStainer {
 public:
-    BodyStainer(const CytoplasmParams& params, const Compartment& body, const Compartment& nucleus,
-                CellState state, double size, const Stream& stream)
+    FAUXSCOPE_LAZY BodyStainer(const CytoplasmParams& params, const Compartment& body,
+                               const Compartment& nucleus, CellState state, double size,
+                               const Stream& stream)
         : params_(params),
           body_(body),
           nucleus_(nucleus),

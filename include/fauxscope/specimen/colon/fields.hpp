@@ -19,7 +19,7 @@ class Stencil {
 public:
     Stencil(const Bounds& bounds) : bounds_(bounds) {}
     /// What is within `margin_um` of all of a territory's sides.
-    Stencil(const Territory& territory, float margin_um)
+    FAUXSCOPE_LAZY Stencil(const Territory& territory, float margin_um)
         : bounds_(widened(territory.bounds(), margin_um)) {
         const Territory::Sides sides = territory.sides();
         for (int i = 0; i < sides.count; ++i)
@@ -27,7 +27,7 @@ public:
     }
 
     /// An octagon round `oval`, once that is scaled and then widened by `margin_um`.
-    Stencil(const Oval& oval, float scale, float margin_um)
+    FAUXSCOPE_LAZY Stencil(const Oval& oval, float scale, float margin_um)
         : bounds_(widened(oval.bounds(scale), margin_um)) {
         const Point side = oval.axis.across(),
                     first = (side + oval.axis * (oval.b / oval.a)).unit(),
@@ -244,7 +244,8 @@ private:
 class Swatch {
 public:
     Swatch() = default;
-    Swatch(const Asset& learned, const std::string& name) : image_(&learned.image(name)) {
+    FAUXSCOPE_LAZY Swatch(const Asset& learned, const std::string& name)
+        : image_(&learned.image(name)) {
         const ImageInfo& info = image_->info();
         const auto wild = [](float value) { return !(std::abs(value) < 1e3f); };
         if (info.channels != 2 || info.shape.y < 2 || info.shape.x < 2 || info.size() > 1 << 22 ||

@@ -196,7 +196,7 @@ FAUXSCOPE_LAZY std::vector<float> earlier_rows(const Arrays& arrays, const std::
     return {values.begin(), values.end()};
 }
 
-inline Image<float> table_of(const std::vector<float>& values, Index columns) {
+FAUXSCOPE_LAZY Image<float> table_of(const std::vector<float>& values, Index columns) {
     return Image<float>(
         View<const float>(values.data(), {1, std::ssize(values) / columns, columns}));
 }

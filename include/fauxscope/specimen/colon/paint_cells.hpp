@@ -102,7 +102,7 @@ FAUXSCOPE_LAZY void paint_free_cell(const Section& section, const Cell& cell, Sl
 /// The haematoxylin and eosin within one nucleus.
 class NucleusStain {
 public:
-    NucleusStain(const Section& section, const Cell& cell, const Slide& slide)
+    FAUXSCOPE_LAZY NucleusStain(const Section& section, const Cell& cell, const Slide& slide)
         : cell_(cell), type_(section.phenotypes[cell.phenotype]), slide_(slide) {
         const Phenotype& type = type_;
         const float normal = (dice(cell.key, 3) + dice(cell.key, 4) + dice(cell.key, 5) - 1.5f) * 2;
@@ -137,7 +137,7 @@ public:
 private:
     /// The texture keeps the image's axes, so that at the learned size it is copied pixel for
     /// pixel.
-    Pair learned(const Places& place, const Floats& depth_um) const {
+    FAUXSCOPE_LAZY Pair learned(const Places& place, const Floats& depth_um) const {
         const auto shift = [&](std::uint32_t axis) {
             return static_cast<float>((std::floor(128 * dice(cell_.key, axis)) + 0.5) *
                                       type_.swatch.pixel_um());

@@ -38,7 +38,7 @@ struct Point {
         const auto turn = math::sincos(angle);
         return {static_cast<float>(turn.sin), static_cast<float>(turn.cos)};
     }
-    static Point within(const Bounds& bounds, Rng& rng) {
+    FAUXSCOPE_LAZY static Point within(const Bounds& bounds, Rng& rng) {
         return {draw(rng, bounds.low.y, bounds.high.y), draw(rng, bounds.low.x, bounds.high.x)};
     }
 
@@ -57,7 +57,7 @@ struct Point {
     }
 };
 
-inline Bounds widened(const Bounds& bounds, double margin) {
+FAUXSCOPE_LAZY Bounds widened(const Bounds& bounds, double margin) {
     return bounds.grown({0, margin, margin});
 }
 inline Bounds joined(const Bounds& a, const Bounds& b) {
@@ -100,7 +100,7 @@ public:
     }
 
     /// The random polygon of eq. 10.
-    static Outline random(Rng& rng, double alpha) {
+    FAUXSCOPE_LAZY static Outline random(Rng& rng, double alpha) {
         constexpr double beta = 0.05;
         return through([&](double angle) {
             const Point along_x = Point::towards(angle + rng.uniform(-beta, beta));
@@ -138,10 +138,10 @@ struct Oval {
 
     float area() const { return std::numbers::pi_v<float> * a * b; }
     /// How far it reaches from its centre along a unit direction.
-    float reach(const Point& direction) const {
+    FAUXSCOPE_LAZY float reach(const Point& direction) const {
         return Point{b * direction.dot(axis.across()), a * direction.dot(axis)}.length();
     }
-    Bounds bounds(float scale = 1) const {
+    FAUXSCOPE_LAZY Bounds bounds(float scale = 1) const {
         return centre.around(reach({1, 0}) * scale, reach({0, 1}) * scale);
     }
     /// The point that is at `unit` when this is mapped onto the unit circle, its axis along x.
@@ -175,7 +175,7 @@ struct Separation {
     Point normal;  ///< From the first to the second.
 };
 
-inline Separation separation(const Oval& p, const Oval& q) {
+FAUXSCOPE_LAZY Separation separation(const Oval& p, const Oval& q) {
     // The normal of the ellipse whose covariance is the sum of theirs is close to the best one.
     float yy = 0, yx = 0, xx = 0;
     for (const Oval* oval : {&p, &q}) {
@@ -200,7 +200,7 @@ public:
         }
     }
 
-    float share(const Oval& of, const Oval& in) const {
+    FAUXSCOPE_LAZY float share(const Oval& of, const Oval& in) const {
         const Point u = of.axis * of.a, v = of.axis.across() * of.b;
         int inside = 0;
         for (int i = 0; i < points; i += simd::lanes) {
@@ -271,7 +271,7 @@ public:
         return all;
     }
 
-    Sides sides() const {
+    FAUXSCOPE_LAZY Sides sides() const {
         Sides sides{.origin = corners_[0]};
         for (int i = 0; i < count_; ++i) {
             const Point side = corners_[(i + 1) % count_] - corners_[i];

@@ -147,7 +147,7 @@ struct ColonRecipe : Recipe {
         return recipe;
     }
 
-    static ColonRecipe fluorescence() {
+    FAUXSCOPE_LAZY static ColonRecipe fluorescence() {
         ColonRecipe recipe;
         recipe.microscope.modality = Modality::widefield;
         recipe.camera = {};
@@ -195,7 +195,7 @@ struct ColonRecipe : Recipe {
         return recipe;
     }
 
-    static std::vector<Preset<ColonRecipe>> presets() {
+    FAUXSCOPE_LAZY static std::vector<Preset<ColonRecipe>> presets() {
         return {{"healthy", "Crypts with goblet cells, in H&E at 20x.", &graded<0>},
                 {"well", "Well differentiated adenocarcinoma.", &graded<1>},
                 {"moderate", "Moderately differentiated: crowded, fused glands.", &graded<2>},

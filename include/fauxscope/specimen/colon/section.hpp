@@ -48,7 +48,7 @@ struct Structure {
                 smooth.second - (rough * 0.3f + blebs * blebs * blebs_um) * fade};
     }
     /// The width of the gap between it and the stroma; there is none where this is below 0.
-    Floats cleft_at(const Places& at) const {
+    FAUXSCOPE_LAZY Floats cleft_at(const Places& at) const {
         return simd::min(grain(key + 1, at, 2.2f * oval.b) + 0.5f, simd::splat(2.2f)) * cleft_um;
     }
 };
@@ -65,7 +65,7 @@ struct Cell {
     float wrinkles_um = 0;  ///< At most 0.25.
     bool grazed = false;    ///< Only a faint cap of its nucleus is in the section.
 
-    Bounds nucleus_bounds() const {
+    FAUXSCOPE_LAZY Bounds nucleus_bounds() const {
         return widened(nucleus.bounds(outline.greatest_radius()), 2 * wrinkles_um);
     }
     /// Holds its nucleus or its free body, and a margin.
@@ -125,7 +125,7 @@ struct Section {
         return twice.x > -0.999f ? (twice + Point{0, 1}).unit() : Point{1, 0};
     }
     /// Whether `at` is in stroma, `margin_um` or more from any structure and from its cleft.
-    bool in_stroma(const Point& at, float margin_um) const {
+    FAUXSCOPE_LAZY bool in_stroma(const Point& at, float margin_um) const {
         return !structure_index.any_meeting(at.around(0, 0), [&](Index i) {
             const Structure& structure = structures[i];
             const float outside = -structure.depths(at)[0] - margin_um;
@@ -134,7 +134,7 @@ struct Section {
         });
     }
 
-    Bounds bounds_of(const Cell& cell) const {
+    FAUXSCOPE_LAZY Bounds bounds_of(const Cell& cell) const {
         const Bounds body = cell.territory >= 0 ? territories[cell.territory].bounds()
                                                 : cell.body.bounds(cell.outline.greatest_radius());
         const Bounds both = joined(widened(body, wobble_um), cell.nucleus_bounds());

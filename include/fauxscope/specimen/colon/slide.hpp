@@ -86,7 +86,7 @@ private:
 class Slide {
 public:
     /// `memory` is borrowed, so that one slide after another can use it.
-    Slide(const Patch& patch, std::vector<float>& memory)
+    FAUXSCOPE_LAZY Slide(const Patch& patch, std::vector<float>& memory)
         : patch_(patch),
           step_um_(static_cast<float>(std::max(patch.lattice.step_um.y, patch.lattice.step_um.x))),
           stride_(round_up(patch.box.shape().x, 16) + 16) {
@@ -96,7 +96,9 @@ public:
     }
 
     /// What may leave a mark here lies within these.
-    Bounds bounds() const { return widened(patch_.lattice.bounds_um(patch_.box), margin_um()); }
+    FAUXSCOPE_LAZY Bounds bounds() const {
+        return widened(patch_.lattice.bounds_um(patch_.box), margin_um());
+    }
 
     /// Calls `brush(places, dab)` over `bounds` and the margin that soft edges need.
     template <class Brush>

@@ -294,7 +294,7 @@ FAUXSCOPE_LAZY void add_vessels(Section& section, Rng& rng) {
 }
 
 /// Glands are laid out well past the section's window, so that its border cuts them at random.
-inline Bounds gland_window(const Section& section) {
+FAUXSCOPE_LAZY Bounds gland_window(const Section& section) {
     const GlandParams& glands = section.grade().glands;
     return widened(section.window,
                    (glands.width_um + glands.width_sd_um) * (0.6 + 0.6 / glands.ratio));

@@ -77,7 +77,7 @@ struct ImportedRecipe : Recipe {
                      .background_per_s = 30}};
     }
 
-    static std::vector<Preset<ImportedRecipe>> presets() {
+    FAUXSCOPE_LAZY static std::vector<Preset<ImportedRecipe>> presets() {
         return {{"default", "A resolution target, until you give labels or a density.",
                  [] { return ImportedRecipe{}; }}};
     }

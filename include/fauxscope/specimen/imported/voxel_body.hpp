@@ -21,7 +21,8 @@ struct VoxelCover {
     Index first = 0;
     std::vector<float> shares{};
 
-    VoxelCover(const Lattice& voxels, Index size, const Lattice& samples, Index sample, int axis) {
+    FAUXSCOPE_LAZY VoxelCover(const Lattice& voxels, Index size, const Lattice& samples,
+                              Index sample, int axis) {
         const double width = samples.step_um[axis] / voxels.step_um[axis];
         const double low =
             (samples.origin_um[axis] + sample * samples.step_um[axis] - voxels.origin_um[axis]) /

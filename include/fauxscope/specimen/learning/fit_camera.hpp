@@ -86,7 +86,8 @@ FAUXSCOPE_LAZY double curvature_slope(std::span<const NoiseSample> samples, floa
 /// Candidates are tried on the camera itself, which takes rounding and clipping into account.
 class DimNoiseFit {
 public:
-    DimNoiseFit(std::span<const NoiseSample> dim, const CameraParams& camera, double slope)
+    FAUXSCOPE_LAZY DimNoiseFit(std::span<const NoiseSample> dim, const CameraParams& camera,
+                               double slope)
         : camera_(camera),
           slope_(slope),
           real_(noise_moments(dim, 0)),

@@ -105,8 +105,8 @@ public:
     }
 
 private:
-    void look_up(const PointBatch& batch, PointBatch::Column& inside_um,
-                 PointBatch::Column& level) const {
+    FAUXSCOPE_LAZY void look_up(const PointBatch& batch, PointBatch::Column& inside_um,
+                                PointBatch::Column& level) const {
         const NucleusVariant& variant = *nucleus_.variant;
         PointBatch::Column z, y, x;
         batch.for_each_vector([&](Index i) {
@@ -136,7 +136,8 @@ private:
         });
     }
 
-    void deposit_nucleus(const Patch& patch, std::span<const View<float>> dyes) const {
+    FAUXSCOPE_LAZY void deposit_nucleus(const Patch& patch,
+                                        std::span<const View<float>> dyes) const {
         const NucleusVariant& variant = *nucleus_.variant;
         const EdgeWidth width(nucleus_.edge_um, patch.lattice.step_um, 1.0 / 8);
         const float brightness = nucleus_.brightness, spill = variant.fades() ? brightness : 0;
@@ -166,7 +167,7 @@ private:
         });
     }
 
-    void body_depth(const PointBatch& batch, PointBatch::Column& depth_um) const {
+    FAUXSCOPE_LAZY void body_depth(const PointBatch& batch, PointBatch::Column& depth_um) const {
         const auto reach_um = static_cast<float>(body_.reach_um);
         const Zyx<float> at = centre_um_.as<float>();
         const Points centre{simd::splat(at.z), simd::splat(at.y), simd::splat(at.x)};
@@ -179,7 +180,7 @@ private:
     }
 
     /// Two cells that touch each give half of the membrane between them.
-    void deposit_body(const Patch& patch, std::span<const View<float>> dyes) const {
+    FAUXSCOPE_LAZY void deposit_body(const Patch& patch, std::span<const View<float>> dyes) const {
         const EdgeWidth width(body_.membrane_um, patch.lattice.step_um, 1.0 / 4);
         const auto thickness =
             static_cast<float>(std::sqrt(5.0) * body_.membrane_um * body_.membrane);

@@ -39,8 +39,8 @@ FAUXSCOPE_COLD inline ChromatinRod draw_rod(Condensed form, const Vec3& axis, In
 }
 
 /// A mitotic figure or a dying nucleus, as a heap of rods whose mask wraps them closely.
-inline NucleusPrototype condensed_nucleus(Condensed form, double diameter_um,
-                                          const Stream& stream) {
+FAUXSCOPE_LAZY NucleusPrototype condensed_nucleus(Condensed form, double diameter_um,
+                                                  const Stream& stream) {
     Rng rng(stream);
     const Vec3 axis = random_direction(rng);
     const Index count = form == Condensed::pyknotic     ? 3

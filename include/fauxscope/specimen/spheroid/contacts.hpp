@@ -16,7 +16,7 @@ inline constexpr double cell_reach = 1.75;
 /// neighbour on which both agree and which suits their `shapes`. For balls these planes are the
 /// faces of a power diagram, which fill space. The cell may stand out of the outer surface by
 /// `bulge_um`.
-FAUXSCOPE_COLD inline std::vector<Wall> cell_walls(
+FAUXSCOPE_LAZY FAUXSCOPE_COLD std::vector<Wall> cell_walls(
     Index i, const std::vector<PlacedNucleus>& placed, const std::vector<Index>& neighbours,
     const std::vector<Ellipsoid>& shapes, const Culture& culture, double lumen, double bulge_um) {
     const Vec3& centre = placed[i].pose.centre_um;
@@ -52,8 +52,8 @@ FAUXSCOPE_COLD inline std::vector<Wall> cell_walls(
 }
 
 /// Of `walls`, those that are a face of the cell, or nearly.
-FAUXSCOPE_COLD inline Walls cell_faces(const std::vector<Wall>& walls, double radius_um,
-                                       double rounding) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Walls cell_faces(const std::vector<Wall>& walls, double radius_um,
+                                               double rounding) {
     Walls faces{.rounding_um = static_cast<float>(rounding * radius_um)};
     for (const Wall& wall : walls) {
         const Vec3 foot = wall.normal.as<double>() * wall.distance_um;
@@ -67,7 +67,8 @@ FAUXSCOPE_COLD inline Walls cell_faces(const std::vector<Wall>& walls, double ra
 
 /// Confines a nucleus to `walls`, less half of `gap_um`. It bulges where it is free, so that it
 /// keeps its volume as far as it can.
-inline void press_nucleus(CellNucleus& nucleus, const std::vector<Wall>& walls, double gap_um) {
+FAUXSCOPE_LAZY void press_nucleus(CellNucleus& nucleus, const std::vector<Wall>& walls,
+                                  double gap_um) {
     constexpr double most_bulge = 1.3;
     const NucleusVariant& variant = *nucleus.variant;
     const LinearMap outwards = nucleus.to_variant.inverse();

@@ -19,8 +19,9 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 /// Positions are in µm from its centre.
 class NucleusVariant {
 public:
-    NucleusVariant(std::shared_ptr<const NucleusVoxels> voxels, const PrototypeShape& shape,
-                   bool fades, double size, const AugmentParams& augment, const Stream& stream)
+    FAUXSCOPE_LAZY NucleusVariant(std::shared_ptr<const NucleusVoxels> voxels,
+                                  const PrototypeShape& shape, bool fades, double size,
+                                  const AugmentParams& augment, const Stream& stream)
         : voxels_(std::move(voxels)), fades_(fades) {
         draw_warp(size, augment, stream);
         surface_ = to_variant(shape.surface);
@@ -57,7 +58,7 @@ public:
         values.inside_um *= least_scale_;
         return values;
     }
-    NucleusVoxels::Values at(const Points& p) const { return look_up(warp(p)); }
+    FAUXSCOPE_LAZY NucleusVoxels::Values at(const Points& p) const { return look_up(warp(p)); }
     /// The density for a stored level, before and after the contrast and gamma augmentations.
     FAUXSCOPE_INLINE simd::Floats raw_density(const simd::Floats& level) const {
         return level * raw_gain_;
@@ -75,7 +76,7 @@ private:
         return rng.chance(probability) ? rng.uniform(low, high) : otherwise;
     }
 
-    void draw_warp(double size, const AugmentParams& augment, const Stream& stream) {
+    FAUXSCOPE_LAZY void draw_warp(double size, const AugmentParams& augment, const Stream& stream) {
         const double most = augment.rotation_deg * std::numbers::pi / 180;
         const auto turn =
             math::sincos(drawn(stream.named("rotation"), augment.probability, -most, most, 0));
@@ -106,7 +107,7 @@ private:
         return cloud;
     }
 
-    void measure(const PrototypeShape& shape) {
+    FAUXSCOPE_LAZY void measure(const PrototypeShape& shape) {
         Points low = surface_.load(0), high = low;
         simd::Floats nearest = squared_length(low), farthest = nearest;
         for (Index i = 0; i < surface_.size(); i += simd::lanes) {
@@ -134,7 +135,7 @@ private:
     }
 
     /// Contrast, then gamma. The mean stays: that of a real nucleus, and 1 for a procedural one.
-    void draw_tone(const AugmentParams& augment, const Stream& stream) {
+    FAUXSCOPE_LAZY void draw_tone(const AugmentParams& augment, const Stream& stream) {
         std::vector<float> levels(interior_.size());
         for (Index i = 0; i < interior_.size(); i += simd::lanes)
             simd::store(&levels[i], at(interior_.load(i)).level);
@@ -170,7 +171,7 @@ public:
                   const AugmentParams& augment)
         : prototype_(prototype), centroid_(centroid), augment_(augment) {}
 
-    std::shared_ptr<const NucleusVoxels> draw(const Stream& stream) {
+    FAUXSCOPE_LAZY std::shared_ptr<const NucleusVoxels> draw(const Stream& stream) {
         Rng rng(stream);
         const bool blurred = augment_.blur_um != Vec3{} && rng.chance(augment_.probability);
         const Index kind = !blurred ? 0 : rng.chance(0.5) ? 1 : 2 + rng.below(3);
@@ -195,10 +196,10 @@ using NucleusDatabase = std::vector<std::shared_ptr<const NucleusVariant>>;
 
 /// `augment.variants` variants of each prototype in turn, scaled so that the prototypes' mean
 /// diameter is `nuclei.diameter_um`, unless that is 0.
-inline NucleusDatabase nucleus_database(const std::vector<NucleusPrototype>& prototypes,
-                                        const SpheroidNucleiParams& nuclei,
-                                        const AugmentParams& augment, const Stream& stream,
-                                        const Executor& executor) {
+FAUXSCOPE_LAZY NucleusDatabase nucleus_database(const std::vector<NucleusPrototype>& prototypes,
+                                                const SpheroidNucleiParams& nuclei,
+                                                const AugmentParams& augment, const Stream& stream,
+                                                const Executor& executor) {
     const Index count = std::ssize(prototypes);
     std::vector<PrototypeShape> shapes(count);
     executor.for_each(count, [&](Index i) { shapes[i] = measure_prototype(prototypes[i]); });

@@ -21,7 +21,7 @@ struct SeenNucleus {
 inline Vec3 index_in_field(const SmoothField& field, const Vec3& position) {
     return (position - field.lattice.origin_um) / field.lattice.step_um;
 }
-inline double field_value_at(const SmoothField& field, const Vec3& position) {
+FAUXSCOPE_LAZY double field_value_at(const SmoothField& field, const Vec3& position) {
     return interpolate(field.values, index_in_field(field, position));
 }
 inline Index3 nearest_voxel(const Vec3& index) { return (index + Vec3::all(0.5)).as<Index>(); }

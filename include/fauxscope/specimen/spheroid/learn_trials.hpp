@@ -55,7 +55,7 @@ struct TrialCulture {
         recipe.placement.density_per_pl = stack.density_per_pl;
     }
 
-    Scene scene(Index number, const Executor& executor) const {
+    FAUXSCOPE_LAZY Scene scene(Index number, const Executor& executor) const {
         const Executor quiet{executor.run, {}, executor.cancelled, executor.threads};
         return make_scene(recipe, Stream(Seed{0}, "learn", number), quiet);
     }

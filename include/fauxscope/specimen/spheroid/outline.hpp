@@ -15,11 +15,11 @@ struct SpheroidOutline {
     double middle_um = 0;   ///< That distance in the middle.
 
     /// 0 at the surface and 1 in the middle.
-    double depth_share(const Vec3& position_um) const {
+    FAUXSCOPE_LAZY double depth_share(const Vec3& position_um) const {
         return value_at(inside_um, position_um) / middle_um;
     }
     /// The tissue that is left round a lumen of this share of its width.
-    SmoothField hollowed(double lumen) const {
+    FAUXSCOPE_LAZY SmoothField hollowed(double lumen) const {
         SmoothField tissue = inside_um;
         const auto shell_um = static_cast<float>((1 - lumen) * middle_um);
         if (lumen > 0)
@@ -31,8 +31,8 @@ struct SpheroidOutline {
 };
 
 /// A lumpy ellipsoid, sampled over `window` and all that lies above and below it.
-inline SpheroidOutline procedural_outline(const SpheroidRecipe& recipe, const Bounds& window,
-                                          const Stream& stream) {
+FAUXSCOPE_LAZY SpheroidOutline procedural_outline(const SpheroidRecipe& recipe,
+                                                  const Bounds& window, const Stream& stream) {
     const SpheroidParams& params = recipe.spheroid;
     const Bounds image = recipe.image.bounds_um();
     const Vec3 size = image.high - image.low, centre = image.low + size * params.centre;
@@ -65,7 +65,7 @@ inline SpheroidOutline procedural_outline(const SpheroidRecipe& recipe, const Bo
 }
 
 /// The outline in `spheroid.mask`. Where it meets a face of that image, the tissue goes on.
-inline SpheroidOutline outline_from_file(const SpheroidRecipe& recipe) {
+FAUXSCOPE_LAZY SpheroidOutline outline_from_file(const SpheroidRecipe& recipe) {
     const SpheroidParams& params = recipe.spheroid;
     const Image<float>& file = params.mask.image();
     const std::string name = params.mask.path.empty() ? "spheroid.mask" : params.mask.path;
@@ -107,7 +107,7 @@ struct TissueRoom {
 };
 
 /// The box round the tissue within `window`, and the tissue's volume in it.
-inline TissueRoom tissue_room(const SmoothField& inside_um, const Bounds& window) {
+FAUXSCOPE_LAZY TissueRoom tissue_room(const SmoothField& inside_um, const Bounds& window) {
     const Lattice& lattice = inside_um.lattice;
     const Box all = inside_um.values.box();
     Box held;

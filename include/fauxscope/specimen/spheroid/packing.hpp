@@ -20,7 +20,7 @@ struct Culture {
     double cell_radius_um() const { return math::cbrt(cell_um3 * 0.75 / std::numbers::pi); }
 
     /// Undoes the flattening of the cell at `centre_um`, which fades out below the first layer.
-    LinearMap unflatten(const Vec3& centre_um, double flattening) const {
+    FAUXSCOPE_LAZY LinearMap unflatten(const Vec3& centre_um, double flattening) const {
         const Wall surface = surface_wall(outline.inside_um, centre_um);
         const double height =
             1 - flattening * std::clamp(2.4 - surface.distance_um / cell_radius_um(), 0.0, 1.0);
@@ -29,7 +29,8 @@ struct Culture {
 };
 
 /// Calls `visit(i)` for each `i` below `count`, in tasks that are worth a thread.
-inline void for_each_cell(const Executor& executor, Index count, const Executor::Task& visit) {
+FAUXSCOPE_LAZY void for_each_cell(const Executor& executor, Index count,
+                                  const Executor::Task& visit) {
     constexpr Index per_task = 128;
     executor.for_each(ceil_div(count, per_task), [&](Index task) {
         for (Index i = task * per_task; i < std::min(count, (task + 1) * per_task); ++i) visit(i);
@@ -37,7 +38,7 @@ inline void for_each_cell(const Executor& executor, Index count, const Executor:
 }
 
 /// For each nucleus, the others whose centres are within `reach_um` of its own.
-FAUXSCOPE_COLD inline std::vector<std::vector<Index>> neighbours_within(
+FAUXSCOPE_LAZY FAUXSCOPE_COLD std::vector<std::vector<Index>> neighbours_within(
     const std::vector<PlacedNucleus>& placed, const Bounds& room, double reach_um,
     const Executor& executor) {
     BoundsIndex index(room, reach_um);
@@ -62,7 +63,7 @@ public:
                const PlacementParams& params)
         : database_(database), culture_(culture), params_(params) {}
 
-    std::vector<PlacedNucleus> pack(const Stream& stream, const Executor& executor) {
+    FAUXSCOPE_LAZY std::vector<PlacedNucleus> pack(const Stream& stream, const Executor& executor) {
         const Bounds& room = culture_.room.bounds;
         const Lattice cubes{Vec3::all(math::cbrt(culture_.cell_um3)), room.low};
         for_each_voxel(cubes.points_in(room), [&](const Index3& p) {
@@ -102,7 +103,8 @@ public:
 
 private:
     /// The cell follows its nucleus's size and shape as far as the nucleus fills it.
-    FAUXSCOPE_COLD Ellipsoid soft_shape(const PlacedNucleus& nucleus, double mean_um3) const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD Ellipsoid soft_shape(const PlacedNucleus& nucleus,
+                                                       double mean_um3) const {
         const NucleusVariant& variant = *database_[nucleus.variant];
         const double follow = std::min(1.0, 1.5 * mean_um3 / culture_.cell_um3);
         Ellipsoid shape = variant.hull().before(nucleus.pose.as_map());
@@ -117,7 +119,7 @@ private:
             .times(1 / (radius * radius));
     }
 
-    Vec3 push_on(Index i, const std::vector<Index>& neighbours) const {
+    FAUXSCOPE_LAZY Vec3 push_on(Index i, const std::vector<Index>& neighbours) const {
         const Vec3& centre = placed_[i].pose.centre_um;
         Vec3 push;
         for (const Index j : neighbours) {

@@ -14,8 +14,9 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 class NucleusPlacer {
 public:
     /// Centres are drawn from `room`. It borrows its arguments.
-    NucleusPlacer(const NucleusDatabase& database, const SmoothField& tissue_um, const Bounds& room,
-                  const PlacementParams& params, const Stream& stream)
+    FAUXSCOPE_LAZY NucleusPlacer(const NucleusDatabase& database, const SmoothField& tissue_um,
+                                 const Bounds& room, const PlacementParams& params,
+                                 const Stream& stream)
         : database_(database),
           tissue_um_(tissue_um),
           room_(room),
@@ -29,7 +30,7 @@ public:
     /// Stops at `most` nuclei, or after `params.attempts` failures in a row. A failed attempt would
     /// also fail later, so threads sift a batch of them at once and the result is that of one
     /// thread.
-    std::vector<PlacedNucleus> place(Index most, const Executor& executor) {
+    FAUXSCOPE_LAZY std::vector<PlacedNucleus> place(Index most, const Executor& executor) {
         constexpr Index per_task = 128;
         Index failures = 0;
         for (Index first = 0; size() < most && failures < params_.attempts;) {
@@ -52,17 +53,17 @@ private:
     const NucleusVariant& variant_of(const PlacedNucleus& nucleus) const {
         return *database_[nucleus.variant];
     }
-    Bounds reach_of(const PlacedNucleus& nucleus) const {
+    FAUXSCOPE_LAZY Bounds reach_of(const PlacedNucleus& nucleus) const {
         return nucleus.pose.to_world(variant_of(nucleus).bounds())
             .grown(Vec3::all(params_.gap_um / 2));
     }
 
-    PlacedNucleus attempt(Index number) const {
+    FAUXSCOPE_LAZY PlacedNucleus attempt(Index number) const {
         return draw_nucleus(stream_.at(number), std::ssize(database_), room_);
     }
 
     /// Adds a nucleus that fitted among the first `checked`, unless a later one is in its way.
-    bool keep(const PlacedNucleus& nucleus, Index checked) {
+    FAUXSCOPE_LAZY bool keep(const PlacedNucleus& nucleus, Index checked) {
         const bool changed =
             index_.any_meeting(reach_of(nucleus), [&](Index other) { return other >= checked; });
         if (changed && !has_room(nucleus, params_.overlap > 0 ? 0 : checked)) return false;
@@ -71,7 +72,7 @@ private:
         return true;
     }
 
-    bool fits(const PlacedNucleus& nucleus) const {
+    FAUXSCOPE_LAZY bool fits(const PlacedNucleus& nucleus) const {
         const NucleusVariant& variant = variant_of(nucleus);
         const float depth_um = value_at(tissue_um_, nucleus.pose.centre_um);
         if (depth_um <= 0 || crowded(nucleus)) return false;
@@ -88,7 +89,7 @@ private:
     }
 
     /// Whether its inner sphere alone overlaps another's too much, which settles most attempts.
-    bool crowded(const PlacedNucleus& nucleus) const {
+    FAUXSCOPE_LAZY bool crowded(const PlacedNucleus& nucleus) const {
         const NucleusVariant& variant = variant_of(nucleus);
         const Vec3& centre = nucleus.pose.centre_um;
         const double a = variant.inner_um(), outer = variant.outer_um();
@@ -106,7 +107,7 @@ private:
     }
 
     /// Against the nuclei from number `first` on.
-    bool has_room(const PlacedNucleus& nucleus, Index first) const {
+    FAUXSCOPE_LAZY bool has_room(const PlacedNucleus& nucleus, Index first) const {
         std::vector<std::pair<double, Index>> near;
         index_.any_meeting(reach_of(nucleus), [&](Index i) {
             const double apart = length(placed_[i].pose.centre_um - nucleus.pose.centre_um) -
@@ -142,7 +143,7 @@ private:
         return true;
     }
 
-    bool holds(const PlacedNucleus& nucleus, const Vec3& point) const {
+    FAUXSCOPE_LAZY bool holds(const PlacedNucleus& nucleus, const Vec3& point) const {
         const Vec3 offset = point - nucleus.pose.centre_um;
         if (length(offset) > variant_of(nucleus).outer_um()) return false;
         const Zyx<float> p = nucleus.pose.to_variant(offset).as<float>();

@@ -19,8 +19,8 @@ public:
         : recipe_(recipe), culture_(culture), database_(database), stream_(stream) {}
 
     /// Also names the scene's dyes, classes, layers and columns.
-    FAUXSCOPE_COLD std::vector<Object> populate(const std::vector<PlacedNucleus>& placed,
-                                                Scene& scene, const Executor& executor) {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD std::vector<Object> populate(
+        const std::vector<PlacedNucleus>& placed, Scene& scene, const Executor& executor) {
         name_things(scene);
         if (recipe_.nuclei.mitotic > 0 || recipe_.spheroid.necrosis > 0) make_figures(executor);
         const bool walled = whole_cells_ || packed();
@@ -53,7 +53,7 @@ private:
     bool packed() const { return recipe_.placement.method == PlacementMethod::packed; }
 
     /// From an offset to the centre to the variant's own axes.
-    LinearMap to_variant(const PlacedNucleus& placed) const {
+    FAUXSCOPE_LAZY LinearMap to_variant(const PlacedNucleus& placed) const {
         const LinearMap turn = placed.pose.as_map();
         return packed() ? turn.after(culture_.unflatten(placed.pose.centre_um,
                                                         recipe_.placement.flattening))
@@ -61,7 +61,7 @@ private:
     }
 
     /// Whole cells must fill space, so they count as balls; bare nuclei keep their own shape.
-    FAUXSCOPE_COLD Ellipsoid contact_shape(const PlacedNucleus& placed) const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD Ellipsoid contact_shape(const PlacedNucleus& placed) const {
         const NucleusVariant& variant = *database_[placed.variant];
         const double radius = math::cbrt(variant.volume_um3() * 0.75 / std::numbers::pi);
         if (whole_cells_) return Ellipsoid::ball(radius);
@@ -70,7 +70,7 @@ private:
     }
 
     /// Only the dyes that a channel shows are drawn.
-    FAUXSCOPE_COLD void name_things(Scene& scene) {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD void name_things(Scene& scene) {
         scene.dyes = {"dna"};
         const auto dye_if_shown = [&](const std::string& name) -> Index {
             bool shown = false;
@@ -97,7 +97,7 @@ private:
         scene.columns = {"population", "depth_um", "brightness", "prototype"};
     }
 
-    FAUXSCOPE_COLD void make_figures(const Executor& executor) {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD void make_figures(const Executor& executor) {
         std::vector<NucleusPrototype> figures(
             figures_per_form * (recipe_.spheroid.necrosis > 0 ? condensed_forms : mitotic_forms));
         executor.for_each(std::ssize(figures), [&](Index i) {
@@ -110,7 +110,7 @@ private:
                                     stream_.named("figures"), executor);
     }
 
-    Index draw_population(double depth_share, Rng& rng) const {
+    FAUXSCOPE_LAZY Index draw_population(double depth_share, Rng& rng) const {
         std::vector<double> sums;
         double sum = 0;
         for (const PopulationParams& population : recipe_.populations)
@@ -145,8 +145,8 @@ private:
         return kinds;
     }
 
-    FAUXSCOPE_COLD Object make_cell(Index i, const PlacedNucleus& placed,
-                                    const std::vector<Wall>& walls) const {
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD Object make_cell(Index i, const PlacedNucleus& placed,
+                                                   const std::vector<Wall>& walls) const {
         Rng rng(stream_.named("cell").at(i));
         const auto log_normal = [&](double spread) {
             return static_cast<float>(

@@ -39,7 +39,8 @@ struct PlacedNucleus {
 };
 
 /// Any of `variants` variants, in any pose, anywhere in `room`.
-inline PlacedNucleus draw_nucleus(const Stream& stream, Index variants, const Bounds& room) {
+FAUXSCOPE_LAZY PlacedNucleus draw_nucleus(const Stream& stream, Index variants,
+                                          const Bounds& room) {
     Rng rng(stream);
     const Index variant = rng.below(variants);
     const Vec3 share{rng.uniform(), rng.uniform(), rng.uniform()};

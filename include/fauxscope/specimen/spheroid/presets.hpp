@@ -6,7 +6,7 @@
 
 namespace fauxscope::detail {
 
-inline SpheroidRecipe dense_spheroid() {
+FAUXSCOPE_COLD inline SpheroidRecipe dense_spheroid() {
     SpheroidRecipe recipe;
     recipe.image = {.shape = {64, 256, 256}, .voxel_um = {1, 0.42, 0.42}};
     recipe.spheroid.fill.z = 1.35;
@@ -17,7 +17,7 @@ inline SpheroidRecipe dense_spheroid() {
     return recipe;
 }
 
-inline SpheroidRecipe organoid_spheroid() {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD SpheroidRecipe organoid_spheroid() {
     SpheroidRecipe recipe;
     recipe.image = {.shape = {56, 256, 256}, .voxel_um = {1.5, 0.42, 0.42}};
     recipe.spheroid = {.fill = {1.08, 0.9, 0.9},
@@ -40,7 +40,7 @@ inline SpheroidRecipe organoid_spheroid() {
     return recipe;
 }
 
-inline SpheroidRecipe embryo_spheroid() {
+FAUXSCOPE_COLD inline SpheroidRecipe embryo_spheroid() {
     SpheroidRecipe recipe;
     recipe.image = {.shape = {48, 224, 224}, .voxel_um = {2, 0.45, 0.45}};
     recipe.spheroid = {.diameter_um = {76, 82, 82},
@@ -69,7 +69,7 @@ inline SpheroidRecipe embryo_spheroid() {
     return recipe;
 }
 
-inline SpheroidRecipe light_sheet_spheroid() {
+FAUXSCOPE_COLD inline SpheroidRecipe light_sheet_spheroid() {
     SpheroidRecipe recipe;
     recipe.image = {.shape = {96, 256, 256}, .voxel_um = {2, 0.8, 0.8}};
     recipe.spheroid = {.fill = {0.93, 0.9, 0.9},

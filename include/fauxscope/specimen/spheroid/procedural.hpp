@@ -68,9 +68,9 @@ private:
 };
 
 /// The signed distance to the nearest nucleolus, negative within one.
-inline Volume<float> nucleolus_distance_um(const SpheroidNucleiParams& params,
-                                           const NucleusPrototype& nucleus, const Lattice& lattice,
-                                           Rng& rng) {
+FAUXSCOPE_LAZY Volume<float> nucleolus_distance_um(const SpheroidNucleiParams& params,
+                                                   const NucleusPrototype& nucleus,
+                                                   const Lattice& lattice, Rng& rng) {
     const Index count = params.nucleoli < 1 ? Index{rng.chance(params.nucleoli)}
                                             : 1 + rng.poisson(params.nucleoli - 1);
     std::vector<std::pair<Zyx<float>, float>> spheres;
@@ -93,8 +93,9 @@ inline Volume<float> nucleolus_distance_um(const SpheroidNucleiParams& params,
 }
 
 /// Log-normal chromatin at two scales, denser against the envelope and round the nucleoli.
-inline Volume<float> chromatin(const SpheroidNucleiParams& params, const NucleusPrototype& nucleus,
-                               const Lattice& lattice, const Stream& stream) {
+FAUXSCOPE_LAZY Volume<float> chromatin(const SpheroidNucleiParams& params,
+                                       const NucleusPrototype& nucleus, const Lattice& lattice,
+                                       const Stream& stream) {
     Rng rng(stream);
     const Index3& shape = nucleus.inside_um.shape();
     const Vec3 sigma = Vec3::all(params.grain_um * rng.uniform(0.85, 1.2)) / nucleus.voxel_um;
@@ -125,8 +126,8 @@ namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// A made-up interphase nucleus under a DNA stain. Its shape and its texture draw from separate
 /// streams, and neither depends on the image's voxel size.
-inline NucleusPrototype procedural_nucleus(const SpheroidNucleiParams& params,
-                                           const Stream& stream) {
+FAUXSCOPE_LAZY NucleusPrototype procedural_nucleus(const SpheroidNucleiParams& params,
+                                                   const Stream& stream) {
     Rng rng(stream.named("outline"));
     const detail::NucleusOutline outline(params, rng);
     const double lateral =

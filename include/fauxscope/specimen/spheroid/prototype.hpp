@@ -28,7 +28,7 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 class PointCloud {
 public:
     PointCloud() = default;
-    explicit PointCloud(const std::vector<Vec3>& points) {
+    FAUXSCOPE_LAZY explicit PointCloud(const std::vector<Vec3>& points) {
         for (Index i = 0; i < round_up(std::ssize(points), 16); ++i)
             for (int axis = 0; axis < 3; ++axis)
                 axes_[axis].push_back(static_cast<float>(points[i % std::ssize(points)][axis]));
@@ -57,8 +57,8 @@ struct PrototypeShape {
 };
 
 /// One point where the surface cuts a voxel's edge for each cube of `spacing_um` that it meets.
-inline std::vector<Vec3> surface_points(const NucleusPrototype& prototype, const Vec3& centroid,
-                                        double spacing_um) {
+FAUXSCOPE_LAZY std::vector<Vec3> surface_points(const NucleusPrototype& prototype,
+                                                const Vec3& centroid, double spacing_um) {
     const Volume<float>& inside = prototype.inside_um;
     const Vec3 per_voxel = prototype.voxel_um * (1 / spacing_um);
     Volume<std::uint8_t> taken((inside.shape().as<double>() * per_voxel).as<Index>() +
@@ -86,7 +86,7 @@ inline std::vector<Vec3> surface_points(const NucleusPrototype& prototype, const
     return points;
 }
 
-inline PrototypeShape measure_prototype(const NucleusPrototype& prototype) {
+FAUXSCOPE_LAZY PrototypeShape measure_prototype(const NucleusPrototype& prototype) {
     const Volume<float>& inside = prototype.inside_um;
     Index voxels = 0;
     Index3 sum;

@@ -13,7 +13,8 @@ FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// The tissue in and near the image. Refuses one that would hold too many nuclei.
-FAUXSCOPE_COLD inline Culture make_culture(const SpheroidRecipe& recipe, const Stream& stream) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Culture make_culture(const SpheroidRecipe& recipe,
+                                                   const Stream& stream) {
     const double diameter = recipe.nuclei.diameter_um;
     const Bounds window = recipe.image.bounds_um().grown(Vec3::all(2 * diameter));
     Culture culture;
@@ -39,9 +40,9 @@ FAUXSCOPE_COLD inline Culture make_culture(const SpheroidRecipe& recipe, const S
     return culture;
 }
 
-FAUXSCOPE_COLD inline NucleusDatabase spheroid_database(const SpheroidRecipe& recipe,
-                                                        const Stream& stream,
-                                                        const Executor& executor) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD NucleusDatabase spheroid_database(const SpheroidRecipe& recipe,
+                                                                const Stream& stream,
+                                                                const Executor& executor) {
     std::vector<NucleusPrototype> prototypes(recipe.nuclei.prototypes);
     if (recipe.learned)
         prototypes = learned_nuclei(recipe.learned);
@@ -54,7 +55,7 @@ FAUXSCOPE_COLD inline NucleusDatabase spheroid_database(const SpheroidRecipe& re
 }
 
 /// Places nuclei by the recipe's method, and sets the culture's volume for each cell.
-FAUXSCOPE_COLD inline std::vector<PlacedNucleus> place_nuclei(
+FAUXSCOPE_LAZY FAUXSCOPE_COLD std::vector<PlacedNucleus> place_nuclei(
     const PlacementParams& params, const NucleusDatabase& database, Culture& culture,
     const Stream& stream, const Executor& executor, std::vector<std::string>& notes) {
     const double volume_um3 = culture.room.volume_um3;
@@ -91,8 +92,8 @@ FAUXSCOPE_COLD inline std::vector<PlacedNucleus> place_nuclei(
 
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
-FAUXSCOPE_COLD inline Scene make_scene(const SpheroidRecipe& recipe, const Stream& stream,
-                                       const Executor& executor = {}) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Scene make_scene(const SpheroidRecipe& recipe, const Stream& stream,
+                                               const Executor& executor = {}) {
     executor.report("placing nuclei", 0);
     Scene scene;
     detail::Culture culture = detail::make_culture(recipe, stream.named("outline"));

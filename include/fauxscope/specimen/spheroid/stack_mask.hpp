@@ -11,7 +11,8 @@ FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// 1 where `values` exceeds `level`.
-inline Volume<std::uint8_t> mask_above(View<const float> values, double level) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Volume<std::uint8_t> mask_above(View<const float> values,
+                                                              double level) {
     Volume<std::uint8_t> mask(values.shape());
     for_each_voxel(mask.box(), [&](const Index3& p) { mask[p] = values[p] > level; });
     return mask;
@@ -20,8 +21,9 @@ inline Volume<std::uint8_t> mask_above(View<const float> values, double level) {
 /// The outline of the culture in a real stack, by the steps of Bruch et al. 2023: smooth, keep
 /// what is bright, open, keep the largest part, fill its holes and close. Their sizes in
 /// voxels are here in nucleus diameters, so that they suit any magnification.
-inline Volume<std::uint8_t> spheroid_mask(View<const float> stack, const Vec3& voxel_um,
-                                          double nucleus_um) {
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Volume<std::uint8_t> spheroid_mask(View<const float> stack,
+                                                                 const Vec3& voxel_um,
+                                                                 double nucleus_um) {
     const Vec3 nucleus = Vec3::all(nucleus_um) / voxel_um;
     Volume<float> smooth(stack);
     gaussian_blur(smooth, smooth, nucleus * 0.5);

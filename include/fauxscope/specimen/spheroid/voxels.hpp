@@ -17,8 +17,8 @@ public:
         simd::Floats level;  ///< Density as a share of `peak()`.
     };
 
-    NucleusVoxels(const NucleusPrototype& prototype, const Volume<float>& density,
-                  const Vec3& centroid)
+    FAUXSCOPE_LAZY NucleusVoxels(const NucleusPrototype& prototype, const Volume<float>& density,
+                                 const Vec3& centroid)
         : pairs_(density.shape() * Index3{1, 1, 2}),
           per_um_((Vec3::all(1) / prototype.voxel_um).as<float>()),
           voxel_um_(prototype.voxel_um.as<float>()),

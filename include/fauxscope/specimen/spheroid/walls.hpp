@@ -17,7 +17,8 @@ struct Wall {
 
 /// The nearest stretch of the surface on which `inside_um` is 0, as seen from `centre_um`. Its
 /// curvature is taken over `span_um`, and is 0 if that is.
-inline Wall surface_wall(const SmoothField& inside_um, const Vec3& centre_um, double span_um = 0) {
+FAUXSCOPE_LAZY Wall surface_wall(const SmoothField& inside_um, const Vec3& centre_um,
+                                 double span_um = 0) {
     const Vec3 slope = slope_at(inside_um, centre_um) + Vec3{1e-6, 0, 0};
     const double steepness = std::max(length(slope), 0.3);
     const Vec3 normal = slope * (-1 / length(slope));

@@ -28,7 +28,9 @@ struct Habitat {
     std::vector<Index> homes{};  ///< The voxels of `cells` that are not 0, if spots keep to them.
     std::map<Label, Vec3> centres_um{};  ///< Of each cell, if runs lead outward.
 
-    Bounds bounds_um() const { return pixels.bounds_um(box).grown(pixels.step_um * 0.5); }
+    FAUXSCOPE_LAZY Bounds bounds_um() const {
+        return pixels.bounds_um(box).grown(pixels.step_um * 0.5);
+    }
     Index3 voxel_at(const Vec3& at_um) const {
         Vec3 at = at_um / pixels.step_um - box.begin.as<double>() + Vec3::all(0.5);
         for (int axis = 0; axis < 3; ++axis)
@@ -41,7 +43,7 @@ struct Habitat {
         return clear_of_cell && clear_of_cell(voxel, at_um.z) ? 0 : cells[voxel];
     }
     /// Whether a spot of `cell` may be there. Only for spots that are not free.
-    bool allows(const Vec3& at_um, Label cell) const {
+    FAUXSCOPE_LAZY bool allows(const Vec3& at_um, Label cell) const {
         return bounds_um().meets({at_um, at_um}) && cell_at(at_um) == cell &&
                density(voxel_at(at_um), at_um.z) > 0;
     }

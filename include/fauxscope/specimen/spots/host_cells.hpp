@@ -32,7 +32,7 @@ struct HostCells {
         return nucleus_um.values[pixel] > (flat ? 0 : std::abs(z_um - nucleus_depth_um()));
     }
     /// Of some pixels of `cells`.
-    Bounds bounds_um(const Box& pixels) const {
+    FAUXSCOPE_LAZY Bounds bounds_um(const Box& pixels) const {
         const Lattice& lattice = height_um.lattice;
         Bounds bounds = lattice.bounds_um(pixels).grown(lattice.step_um * 0.5);
         bounds.low.z = flat ? 0 : slide_um;

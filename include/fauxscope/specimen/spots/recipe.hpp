@@ -156,7 +156,7 @@ struct SpotsRecipe : Recipe {
         return recipe;
     }
 
-    static std::vector<Preset<SpotsRecipe>> presets() {
+    FAUXSCOPE_LAZY static std::vector<Preset<SpotsRecipe>> presets() {
         return {
             {"vesicles", "Vesicles that diffuse and now and then run, in living cells.",
              [] { return SpotsRecipe{}; }},

@@ -17,7 +17,7 @@ inline bool shows_spots(const ChannelParams& channel) { return lower_case(channe
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// The frames and shape of a real background, as the spots will see them.
-inline ImageInfo background_info(const Asset& file, bool planes_are_frames) {
+FAUXSCOPE_LAZY ImageInfo background_info(const Asset& file, bool planes_are_frames) {
     ImageInfo info = file.image().info();
     info.channels = 1;
     info.rgb = false;
@@ -29,8 +29,8 @@ inline ImageInfo background_info(const Asset& file, bool planes_are_frames) {
 }
 
 /// Whether the setting `key` is without effect under the noise model called `model`.
-inline bool overruled_by_noise_model(std::string_view key, std::string_view model,
-                                     const std::vector<ChannelParams>& channels) {
+FAUXSCOPE_LAZY bool overruled_by_noise_model(std::string_view key, std::string_view model,
+                                             const std::vector<ChannelParams>& channels) {
     for (std::size_t c = 0; c < channels.size(); ++c)
         for (const char* light : {".photons_per_s", ".background_per_s"})
             if (key == concat("channels.", c, light))

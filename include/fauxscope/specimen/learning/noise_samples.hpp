@@ -17,6 +17,7 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 struct NoiseSample {
     std::array<float, 9> pixels{};
     float ring_mean = 0, ring_variance = 0;
+    std::size_t order = 0;  ///< Settles ties when samples are sorted.
 
     double level() const { return std::accumulate(pixels.begin(), pixels.end(), 0.0) / 9; }
     /// The second difference along both axes, to which smooth structure and straight edges give
@@ -56,16 +57,18 @@ FAUXSCOPE_LAZY std::vector<NoiseSample> gather_noise_samples(
     for (const View<const float>& image : images) {
         const Index3 shape = image.box().grown({0, -2, -2}).shape();
         for (Index i = 0; i < shape.product(); i += stride) {
-            const NoiseSample sample = noise_sample_at(
+            NoiseSample sample = noise_sample_at(
                 image, {i / (shape.y * shape.x), i / shape.x % shape.y + 2, i % shape.x + 2});
+            sample.order = samples.size();
             const auto [low, high] =
                 std::minmax_element(sample.pixels.begin(), sample.pixels.end());
             if (*high < ceiling && (sample.ring_variance > 0 || *low < *high))
                 samples.push_back(sample);
         }
     }
-    std::stable_sort(samples.begin(), samples.end(),
-                     [](const auto& a, const auto& b) { return a.ring_mean < b.ring_mean; });
+    std::sort(samples.begin(), samples.end(), [](const auto& a, const auto& b) {
+        return a.ring_mean != b.ring_mean ? a.ring_mean < b.ring_mean : a.order < b.order;
+    });
     return samples;
 }
 

@@ -60,6 +60,7 @@ void learn(const LearnOptions& options) {
 
     require_labels(options);
     LabelledSet set = read_labelled(options.images, options.labels, wanted.channel);
+    if (wanted.channel) wanted.channel = 0;  // The images now hold that channel alone.
     if (!options.types.empty()) read_types(options.images, options.types, set);
     if (!options.grades.empty()) read_grades(options.grades, set.images);
     print_notes(set.notes);

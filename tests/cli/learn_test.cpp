@@ -31,6 +31,14 @@ TEST_CASE("what is learned can be simulated, remade and added to") {
     desk.refuse(from_real + " --learned a.st --out ./a.st", {"a.st is also an input"});
 }
 
+TEST_CASE("any channel can be learned from, once it is named") {
+    const Desk desk;
+    desk.succeed("simulate cells --preset b-cells --shape 300x300 --out real");
+    const std::string command = "learn cells --images real/images --labels real/labels --out a.st";
+    desk.refuse(command, {"--channel"});
+    desk.succeed(command + " --channel 1");
+}
+
 TEST_CASE("learn asks for what it lacks, and overwrites nothing") {
     const Desk desk;
     desk.succeed(stack + "real --set image.calibrated=false --set channels.count=2");

@@ -158,6 +158,32 @@ TEST_CASE("learned cells are true to their labels, vary their donors, and render
     }
 }
 
+TEST_CASE("a second learn adds to the first, in the same units") {
+    CellsRecipe large, recipe = taught();
+    large.nuclei.diameter_um *= 1.6;
+    std::vector<LabelledImage> images = pictures(large, 2);
+    CellsRecipe alone;
+    learn(alone, images);
+    check_mentions(join(learn(recipe, images).lines), {"learned before"});
+    const detail::DonorLibrary first(taught().learned), second(alone.learned), both(recipe.learned);
+    REQUIRE(both.size() == first.size() + second.size());
+    CHECK(both.images() == 6);
+    CHECK(both.group(first.size()) >= first.groups());
+    CHECK(both.light(first.size()).shape() == second.light(0).shape());
+
+    // The first picture is of the small cells and the last of the large ones.
+    const auto area = [](const CellsRecipe& from, double choice) {
+        return detail::LearnedCells(from, choice).mean_area_um2() /
+               (from.variation.scale * from.variation.scale);
+    };
+    CHECK(area(recipe, 0) == within(area(taught(), 0), 0.03));
+    CHECK(area(recipe, 0.99) == within(area(alone, 0.99), 0.03));
+    for (Index i = 0; i < 6; ++i) testing::check_truth(simulate(recipe, Seed{1}, i));
+
+    recipe.image.calibrated = false;
+    check_refusal<InputError>([&] { learn(recipe, images); }, {"in pixels", "--spacing-um"});
+}
+
 TEST_CASE("no seam shows round a learned cell") {
     CellsRecipe recipe = taught();
     recipe.ranges.clear();

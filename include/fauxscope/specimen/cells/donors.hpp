@@ -186,5 +186,29 @@ FAUXSCOPE_LAZY Arrays donor_arrays(const std::vector<DonorCut>& donors,
     return arrays;
 }
 
+/// The donors of `earlier`, then those of `added`, whose outlines have as many points. Each keeps
+/// its own picture and shape model.
+FAUXSCOPE_LAZY Arrays joined_donors(const DonorLibrary& earlier, const DonorLibrary& added) {
+    Arrays arrays = *earlier.asset().arrays;
+    const auto append = [&](const char* name, const Index3& shape) {
+        const auto first = earlier.asset().image(name).values();
+        const auto second = added.asset().image(name).values();
+        Volume<float> both(shape);
+        std::copy(second.begin(), second.end(),
+                  std::copy(first.begin(), first.end(), both.view().data()));
+        return (arrays[name] = Image<float>(both.view())).view();
+    };
+    const Index count = earlier.size() + added.size();
+    append("cells/outlines", {count, added.points(), 2});
+    append("cells/modes", {earlier.groups() + added.groups(), shape_modes, 2 * added.points()});
+    const View<float> table = append("cells/table", {1, count, donor_columns});
+    for (Index i = earlier.size(); i < count; ++i) {
+        table(0, i, static_cast<Index>(DonorColumn::image)) += static_cast<float>(earlier.images());
+        table(0, i, static_cast<Index>(DonorColumn::group)) += static_cast<float>(earlier.groups());
+        arrays[concat("cells/", i, "/light")] = added.light(i - earlier.size());
+    }
+    return arrays;
+}
+
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
 FAUXSCOPE_EXACT_END

@@ -125,9 +125,10 @@ FAUXSCOPE_LAZY CameraParams camera_for(const CellSurvey& survey, double level,
     return camera;
 }
 
-/// Cuts out whole cells, evenly over each survey and as many as the limits allow.
+/// Cuts out whole cells, evenly over each survey and as many as the limits allow. Their outlines
+/// have as many points as those of the `earlier` cells, if there are any.
 FAUXSCOPE_LAZY std::vector<DonorCut> cut_donors(const std::vector<CellSurvey>& surveys, Index haze,
-                                                const CameraParams& camera,
+                                                const CameraParams& camera, const Asset& earlier,
                                                 const Executor& executor) {
     std::vector<DonorCut> all, donors;
     std::vector<double> sides;
@@ -142,7 +143,9 @@ FAUXSCOPE_LAZY std::vector<DonorCut> cut_donors(const std::vector<CellSurvey>& s
         std::clamp<double>(std::ssize(all) * (most_donor_pixels / pixels), 1, most_donors);
     for (const Index i : evenly_chosen(std::ssize(all), static_cast<Index>(fitting)))
         donors.push_back(all[i]);
-    const auto points = static_cast<Index>(std::clamp(quantile(sides, 0.9), 32.0, 256.0));
+    const Index points = earlier
+                             ? DonorLibrary(earlier).points()
+                             : static_cast<Index>(std::clamp(quantile(sides, 0.9), 32.0, 256.0));
     executor.for_each(std::ssize(donors), [&](Index i) {
         const CellSurvey& survey = surveys[donors[i].survey];
         const GlowFit& glow = survey.glows[haze];
@@ -291,6 +294,24 @@ FAUXSCOPE_LAZY PixelType common_type(std::span<const LabelledImage> images, Lear
     return type;
 }
 
+/// Sizes in pixels and in µm cannot be mixed.
+FAUXSCOPE_LAZY void require_like_units(const CellsRecipe& earlier, const ImageParams& image) {
+    if (!earlier.learned || earlier.image.calibrated == image.calibrated) return;
+    throw InputError(
+        image.calibrated
+            ? "These images have a pixel size, but the cells learned before are in pixels. Learn "
+              "those again with --spacing-um, or leave out --learned."
+            : "These images state no pixel size, but the cells learned before are in µm. Give one "
+              "with --spacing-um, or leave out --learned.");
+}
+
+FAUXSCOPE_LAZY void keep_earlier_cells(Asset& learned, const Asset& earlier, LearnReport& report) {
+    const DonorLibrary before(earlier);
+    learned.arrays = std::make_shared<Arrays>(joined_donors(before, DonorLibrary(learned)));
+    report.lines.push_back(concat("Kept the ", before.size(), " cells learned before. Brightness, ",
+                                  "placement, background and camera are those of these images."));
+}
+
 FAUXSCOPE_LAZY void require_learnable_cells(bool any, const LearnReport& report) {
     if (any) return;
     std::string text =
@@ -305,8 +326,8 @@ FAUXSCOPE_LAZY void require_learnable_cells(bool any, const LearnReport& report)
 
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
-/// Replaces the recipe by one that makes images like these. Throws `InputError` if they hold no
-/// cell to learn from.
+/// Replaces the recipe by one that makes images like these, and keeps the cells that it has learned
+/// before. Throws `InputError` if they hold no cell to learn from.
 FAUXSCOPE_LAZY LearnReport learn(CellsRecipe& recipe, std::span<const LabelledImage> images,
                                  const LearnOptions& options = {}, const Executor& executor = {}) {
     LearnReport report;
@@ -316,6 +337,7 @@ FAUXSCOPE_LAZY LearnReport learn(CellsRecipe& recipe, std::span<const LabelledIm
         detail::open_surveys(images, options, channels, report);
     detail::require_learnable_cells(!surveys.empty(), report);
     detail::learn_cell_grid(taught.image, surveys, report);
+    detail::require_like_units(recipe, taught.image);
     executor.report("measuring the images", 0);
     executor.for_each(std::ssize(surveys), [&](Index i) { detail::survey_cells(surveys[i]); });
     taught.camera = detail::fit_common_camera(surveys, detail::common_type(images, report));
@@ -323,7 +345,7 @@ FAUXSCOPE_LAZY LearnReport learn(CellsRecipe& recipe, std::span<const LabelledIm
     executor.report("cutting out cells", 0.4);
     const Index haze = detail::best_haze_width(surveys);
     std::vector<detail::DonorCut> donors =
-        detail::cut_donors(surveys, haze, taught.camera, executor);
+        detail::cut_donors(surveys, haze, taught.camera, recipe.learned, executor);
     detail::keep_sound_donors(donors, surveys, report);
     detail::require_learnable_cells(!donors.empty(), report);
     const double unit = median(detail::over_surveys(surveys, [](auto& s) { return s.brightness; }));
@@ -342,6 +364,7 @@ FAUXSCOPE_LAZY LearnReport learn(CellsRecipe& recipe, std::span<const LabelledIm
         "Learned ", donors.size(), " cells from ", surveys.size(), " picture(s), in ",
         detail::DonorLibrary(taught.learned).groups(), " group(s) of like shape. They cover ",
         rounded(100 * taught.placement.confluence), "% of a typical picture."));
+    if (recipe.learned) detail::keep_earlier_cells(taught.learned, recipe.learned, report);
     recipe = std::move(taught);
     return report;
 }

@@ -129,8 +129,7 @@ private:
                 (math::log(library_.get(i, DonorColumn::brightness)) - look.log_brightness) /
                 look.count;
         }
-        const Index images = library_.image(library_.size() - 1) + 1;
-        const Look& own = looks[static_cast<Index>(choice * images)];
+        const Look& own = looks[static_cast<Index>(choice * library_.images())];
         double sum = 0;
         for (Index i = 0; i < library_.size(); ++i) {
             const Look& look = looks[library_.image(i)];

@@ -55,6 +55,7 @@ public:
     Index size() const { return outlines_.shape().z; }
     Index points() const { return outlines_.shape().y; }
     Index groups() const { return modes_.shape().z; }
+    Index images() const { return image(size() - 1) + 1; }
     double get(Index donor, DonorColumn column, Index offset = 0) const {
         return table_(0, donor, static_cast<Index>(column) + offset);
     }

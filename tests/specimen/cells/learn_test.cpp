@@ -232,7 +232,7 @@ TEST_CASE("cells with no label count towards the confluence and stay out of the 
 }
 
 TEST_CASE("contact and clustering are learned") {
-    const auto learned_from = [](CellsRecipe truth, const LearnOptions& options = {}) {
+    const auto learned_from = [](const CellsRecipe& truth, const LearnOptions& options = {}) {
         CellsRecipe recipe;
         learn(recipe, pictures(truth, 3, 450), options);
         return recipe.placement;

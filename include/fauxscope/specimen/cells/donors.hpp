@@ -140,6 +140,7 @@ FAUXSCOPE_LAZY Image<float> donor_texture(const DonorCut& donor, bool mirrored, 
 FAUXSCOPE_LAZY Arrays donor_arrays(const std::vector<DonorCut>& donors,
                                    const std::vector<CellSurvey>& surveys, double unit) {
     std::vector<ShapeSample> samples;
+    samples.reserve(donors.size());
     for (const DonorCut& donor : donors)
         samples.push_back(shape_of(donor, surveys[donor.survey].pixel_um));
     const Index count = std::ssize(donors), points = std::ssize(donors[0].outline);

@@ -184,6 +184,17 @@ TEST_CASE("learning colon refuses what it cannot use, and survives pure white an
     ColonRecipe recipe;
     learn(recipe, images, {.layer = "nuclei"});
     check_truth(simulate(recipe, Seed{1}));
+
+    // Black says no more about the stains' colours than white does.
+    for (Index c = 0; c < 3; ++c)
+        images[0].image.view(0, c).crop({{0, 130, 0}, {1, 160, 160}}).fill(255);
+    ColonRecipe white;
+    learn(white, images, {.layer = "nuclei"});
+    for (const int i : {0, 1}) {
+        const auto &got = recipe.brightfield.stains[i], &wanted = white.brightfield.stains[i];
+        CHECK(std::abs(got.red - wanted.red) < 0.01);
+        CHECK(std::abs(got.blue - wanted.blue) < 0.01);
+    }
 }
 
 TEST_CASE("nuclei learned from real tiles fall into the real phenotypes") {

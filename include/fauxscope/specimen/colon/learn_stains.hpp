@@ -116,6 +116,14 @@ FAUXSCOPE_LAZY void normalise_stains(Tile& tile, bool nuclei_labelled) {
     }
 }
 
+/// Black, as where a scan was padded, has no hue, and would pass for a grey stain.
+FAUXSCOPE_LAZY void clear_black(Volume<float>& densities) {
+    for_each_voxel(densities.view().plane(0).box(), [&](const Index3& p) {
+        if (std::min({densities[p], densities(1, p.y, p.x), densities(2, p.y, p.x)}) < 2) return;
+        for (Index c = 0; c < 3; ++c) densities(c, p.y, p.x) = 0;
+    });
+}
+
 /// Finds the lamp and the stain matrix, and unmixes each tile.
 FAUXSCOPE_LAZY void learn_stains(ColonRecipe& recipe, std::vector<Tile>& tiles,
                                  bool nuclei_labelled, LearnReport& report) {
@@ -124,6 +132,7 @@ FAUXSCOPE_LAZY void learn_stains(ColonRecipe& recipe, std::vector<Tile>& tiles,
     for (Tile& tile : tiles) {
         tile.stains = optical_densities(tile.rgb(), white);
         Volume<float> smooth(tile.stains);  // Noise and colour fringes would pass for pure stain.
+        clear_black(smooth);
         gaussian_blur(smooth, smooth, {0, 1, 1}, Border::nearest);
         for (const Vec3& density : sampled_colours(smooth, 40'000 / std::ssize(tiles) + 50))
             pooled.push_back(density);

@@ -113,6 +113,36 @@ TEST_CASE("H&E gives its nuclei, and rings of epithelium give glands with their 
     CHECK(score.dice() > 0.9);
 }
 
+TEST_CASE("he-nuclei keeps hollow and clumped nuclei whole, at 20x and at 40x, unaided") {
+    for (const Index radius : {5, 11}) {
+        INFO(radius);
+        const Index3 shape{1, 24 * radius, 24 * radius};
+        const std::vector<Vec3> centres = drawn::scattered(shape, 4 * radius, 3);
+        const Image<Label> nuclei = drawn::balls(shape, centres, static_cast<double>(radius));
+        const Image<Label> cores = drawn::balls(shape, centres, 0.7 * static_cast<double>(radius));
+        Volume<float> amount(shape);
+        for_each_voxel(amount.box(), [&](const Index3& p) {
+            const Label core = cores.view()[p];
+            const bool clump = (p.y * 4 / radius + p.x * 4 / radius) % 2 == 0;
+            amount[p] = nuclei.view()[p] != 0 ? 0.8f : 0.05f;
+            if (core % 3 == 1) amount[p] = 0.15f;
+            if (core % 3 == 2 && !clump) amount[p] = 0.3f;
+        });
+        const Findings found = Methods::find("he-nuclei").run(stained(amount));
+        const double width = estimate_of(found, "diameter_px") / static_cast<double>(2 * radius);
+        CHECK(Interval{0.7, 1.5}.contains(width));
+        const MaskScore score = score_masks(nuclei.view(), found.labels.view());
+        CHECK(score.f1() == 1);
+        CHECK(score.dice() > 0.9);
+    }
+}
+
+TEST_CASE("he-nuclei finds nothing in the grain of tissue without nuclei") {
+    Volume<float> amount({1, 128, 128});
+    amount.view().assign(drawn::background(amount.shape(), 0.2f, 0.015f).view());
+    CHECK(measure_regions(Methods::find("he-nuclei").run(stained(amount)).labels.view()).empty());
+}
+
 TEST_CASE("detectors find spots of any size unaided, to a fraction of a pixel") {
     const std::pair<Index3, double> cases[] = {
         {{1, 192, 192}, 1.2}, {{1, 192, 192}, 3}, {{32, 96, 96}, 1.5}};

@@ -25,6 +25,16 @@ inline constexpr Field diameter_field{
     "Width of a typical object; other sizes left at 0 follow it. 0 estimates it.",
     Rank::primary};
 
+inline constexpr Field neck_field{
+    "neck",
+    "",
+    {0.01, 0.9},
+    "A clump is cut where it narrows by this share. Raise it to cut less.",
+    Rank::primary};
+
+inline constexpr Field smallest_field{
+    "smallest_px", "px", {0, 2000}, "Objects smaller than a disc or ball this wide are dropped."};
+
 inline void fill_if_zero(double& parameter, double estimate) {
     if (parameter == 0) parameter = estimate;
 }

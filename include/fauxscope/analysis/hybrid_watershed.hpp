@@ -54,16 +54,8 @@ struct WatershedParams {
                     "How much edges in the image count beside the shape of the mask."});
         visit(&P::edge_px,
               Field{"edge_px", "px", {0, 200}, "Sigma of the Gaussian that measures edges."});
-        visit(&P::neck,
-              Field{"neck",
-                    "",
-                    {0.01, 0.9},
-                    "A clump is cut where it narrows by this share. Raise it to cut less.",
-                    Rank::primary});
-        visit(&P::smallest_px, Field{"smallest_px",
-                                     "px",
-                                     {0, 2000},
-                                     "Objects smaller than a disc or ball this wide are dropped."});
+        visit(&P::neck, detail::neck_field);
+        visit(&P::smallest_px, detail::smallest_field);
         visit(&P::z_step_px, detail::z_step_field);
     }
 };

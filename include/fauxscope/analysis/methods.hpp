@@ -9,7 +9,7 @@
 #include <fauxscope/analysis/hybrid_watershed.hpp>
 #include <fauxscope/analysis/iuwt.hpp>
 #include <fauxscope/analysis/method.hpp>
-#include <fauxscope/analysis/stained.hpp>
+#include <fauxscope/analysis/stained_nuclei.hpp>
 #include <fauxscope/analysis/twang.hpp>
 
 FAUXSCOPE_EXACT_BEGIN

@@ -3,27 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <numbers>
-#include <string_view>
-#include <vector>
 
-#include <fauxscope/analysis/hybrid_watershed.hpp>
+#include <fauxscope/analysis/estimate.hpp>
 #include <fauxscope/imgproc/stain_separation.hpp>
 
-namespace fauxscope {
-
-/// The watershed pipeline, on the haematoxylin of a brightfield image.
-struct StainedNucleiParams : WatershedParams {
-    static constexpr std::string_view name = "he-nuclei";
-    static constexpr std::string_view summary =
-        "Nuclei in H&E: stain separation, then the watershed on haematoxylin.";
-    static constexpr MethodReads reads = MethodReads::rgb;
-
-    StainedNucleiParams() { clusters = 2; }
-};
-
-}  // namespace fauxscope
-
 FAUXSCOPE_EXACT_BEGIN
+// What the methods for H&E share.
 namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 
 /// The amount of haematoxylin at each pixel, by Ruifrok and Johnston's colours (2001). White is the
@@ -37,12 +22,17 @@ FAUXSCOPE_LAZY Volume<float> haematoxylin_of(const MethodInput& input) {
     return voxelwise([](auto v) { return simd::max(v, simd::Floats{}); }, amounts.view().plane(0));
 }
 
-/// Fills in the width of a small nucleus: 5.5 µm or, with no pixel size, that of the darkest blobs
-/// from 6 to 28 pixels. Coarse ones count for more, or clumps of chromatin would win.
+/// The width of a small nucleus, 5.5 µm, in pixels; 0 if the pixel size is unknown or implausible.
+inline double known_nucleus_width(const MethodInput& input) {
+    const double pixel_um = input.image.info().spacing_um.x;
+    return Interval{0.05, 2}.contains(pixel_um) ? 5.5 / pixel_um : 0;
+}
+
+/// Fills in the width of a small nucleus or, with no pixel size, that of the darkest blobs from 6
+/// to 28 pixels. Coarse ones count for more, or clumps of chromatin would win.
 FAUXSCOPE_LAZY void settle_nucleus(double& width, const MethodInput& input,
                                    View<const float> stain) {
-    const double pixel_um = input.image.info().spacing_um.x;
-    if (width == 0 && Interval{0.05, 2}.contains(pixel_um)) width = 5.5 / pixel_um;
+    fill_if_zero(width, known_nucleus_width(input));
     if (width == 0) {
         constexpr double finest = 2.1;
         const double best = peak_index(blob_scores(stain, finest, 10.5, 0.7));
@@ -52,18 +42,4 @@ FAUXSCOPE_LAZY void settle_nucleus(double& width, const MethodInput& input,
 }
 
 }  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-FAUXSCOPE_LAZY Volume<Label> analyse(StainedNucleiParams& params, const MethodInput& input) {
-    const Volume<float> stain = detail::haematoxylin_of(input);
-    detail::settle_nucleus(params.diameter_px, input, stain);
-    // Chromatin is coarser here than under fluorescence, and there is more between the nuclei.
-    detail::fill_if_zero(params.smooth_px, std::max(params.diameter_px / 5 - 1.2, 0.7));
-    detail::fill_if_zero(params.background_px, 5 * params.diameter_px);
-    detail::fill_if_zero(params.smallest_px, params.diameter_px / 2);
-    return detail::hybrid_watershed(params, stain, {}, 1);
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
 FAUXSCOPE_EXACT_END

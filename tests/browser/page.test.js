@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -169,6 +169,25 @@ test("it learns from dropped images, and takes a PSF and a learned file", async 
   );
   await other.drop({ [name]: learned });
   await other.until((state) => state.picture.pixels === result.picture.pixels);
+});
+
+test("the page on disk takes a dropped folder, and an image in it as a background", async (t) => {
+  const out = scratchFolder(t);
+  execFileSync(program, ["simulate", "cells", "--shape", "64x96", "--out", out], { stdio: "pipe" });
+  rmSync(join(out, "previews"), { recursive: true });
+  const explorer = await open(
+    t,
+    "#model=spots&preset=paper&v=1",
+    pathToFileURL(join(site, "fauxscope.html")).href,
+  );
+  const session = await explorer.page.context().newCDPSession(explorer.page);
+  const data = { items: [], files: [out], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"])
+    await session.send("Input.dispatchDragEvent", { type, x: 500, y: 300, data });
+  const listed = await explorer.until((state) => "learn" in state.widgets || state.notice);
+  assert.equal(listed.notice, "");
+  await explorer.click("use/background.file");
+  assert.match((await explorer.settled()).settings.join(), /images\/0000.tif.*image.shape.x=96/);
 });
 
 test("bad input gives a message and keeps the last good state", async (t) => {

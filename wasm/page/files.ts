@@ -5,31 +5,48 @@ const mostBytes = 2 ** 29;
 
 export type NamedFile = [path: string, file: Blob];
 
-async function collect(entry: FileSystemEntry, found: NamedFile[]): Promise<void> {
-  if (found.length >= mostFiles)
-    throw new Error(`That is more than ${mostFiles} files. Drop fewer.`);
+async function* filesOfEntry(entry: FileSystemEntry): AsyncGenerator<NamedFile> {
   if (entry.isFile) {
-    const file = await new Promise<File>((resolve, reject) =>
-      (entry as FileSystemFileEntry).file(resolve, reject),
-    );
-    found.push([entry.fullPath.slice(1), file]);
+    const file = entry as FileSystemFileEntry;
+    yield [
+      entry.fullPath.slice(1),
+      await new Promise<File>((resolve, reject) => file.file(resolve, reject)),
+    ];
     return;
   }
   const reader = (entry as FileSystemDirectoryEntry).createReader();
   const nextBatch = () =>
     new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
   for (let batch; (batch = await nextBatch()).length > 0;)
-    for (const child of batch) await collect(child, found);
+    for (const child of batch) yield* filesOfEntry(child);
 }
+
+async function* filesOfHandle(handle: FileSystemHandle, folder = ""): AsyncGenerator<NamedFile> {
+  const path = folder + handle.name;
+  if (handle.kind === "file") yield [path, await (handle as FileSystemFileHandle).getFile()];
+  else
+    for await (const child of (handle as FileSystemDirectoryHandle).values())
+      yield* filesOfHandle(child, `${path}/`);
+}
+
+type Item = DataTransferItem & { getAsFileSystemHandle?(): Promise<FileSystemHandle> };
 
 /** The files of a drop, with those in its folders. Call it within the event. */
 export async function droppedFiles(drop: DataTransfer): Promise<NamedFile[]> {
-  const items = [...drop.items].map((item) => [item.webkitGetAsEntry(), item.getAsFile()] as const);
+  const sources = [...drop.items].map(
+    async (item: Item): Promise<AsyncIterable<NamedFile> | NamedFile[]> => {
+      const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+      if (!entry?.isDirectory) return file ? [[file.name, file]] : [];
+      // Only Chromium has handles, and in a page on disk it cannot read entries.
+      const handle = await item.getAsFileSystemHandle?.();
+      return handle ? filesOfHandle(handle) : filesOfEntry(entry);
+    },
+  );
   const found: NamedFile[] = [];
-  for (const [entry, file] of items) {
-    if (entry?.isDirectory) await collect(entry, found);
-    else if (file) found.push([file.name, file]);
-  }
+  for (const source of await Promise.all(sources))
+    for await (const file of source)
+      if (found.push(file) > mostFiles)
+        throw new Error(`That is more than ${mostFiles} files. Drop fewer.`);
   return found;
 }
 

@@ -22,9 +22,10 @@ FAUXSCOPE_LAZY Index grade_named(const LabelledImage& input) {
         {"malignant", 2}, {"adenocarcinoma", 2},
         {"benign", 0}};
     const std::vector<std::string_view> words = split(name, " -_/(),;:");
+    const bool negated = std::any_of(words.begin(), words.end(), [](std::string_view word) { return word == "non" || word == "not" || word == "no"; });
     for (const auto& [start, grade] : starts)
         for (const std::string_view word : words)
-            if (word.starts_with(start)) return grade;
+            if (!negated && word.starts_with(start)) return grade;
     for (int grade = 0; grade <= 4; ++grade)
         for (const char* form : {"", "g", "grade "})
             if (name == concat(form, grade) || name == concat(grade, ".0"))

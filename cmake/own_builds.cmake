@@ -11,7 +11,7 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     separate_arguments(flags NATIVE_COMMAND "${FAUXSCOPE_FLAGS}")
     target_compile_options(fauxscope_own INTERFACE
         ${flags} -ffp-contract=off -fno-tree-vectorize -Wall -Wextra
-        $<$<BOOL:$<TARGET_PROPERTY:FAUXSCOPE_ASSERTS>>:-UNDEBUG>)
+        "$<$<BOOL:$<TARGET_PROPERTY:FAUXSCOPE_ASSERTS>>:-UNDEBUG;-DFAUXSCOPE_CHECKS>")
     target_compile_definitions(fauxscope_own INTERFACE FAUXSCOPE_NO_CONTRACTION)
     target_link_options(fauxscope_own INTERFACE ${flags})
 endif()

@@ -4,7 +4,8 @@
 //     fauxscope::write_tiff("image.tif", sample.image);
 //     fauxscope::write_tiff("labels.tif", sample.labels);
 //
-// This header needs only C++20 and its standard library.
+// This header needs only C++20 and its standard library. The measures and the reference
+// segmenters are in <fauxscope/analysis.hpp>.
 #pragma once
 
 // <windows.h> and others define these as macros.
@@ -13,9 +14,6 @@
 #undef min
 #undef max
 
-#include <fauxscope/analysis/methods.hpp>
-#include <fauxscope/analysis/seeds.hpp>
-#include <fauxscope/analysis/tune.hpp>
 #include <fauxscope/core/thread_pool.hpp>
 #include <fauxscope/imgproc/convolve.hpp>
 #include <fauxscope/imgproc/distance.hpp>
@@ -36,10 +34,6 @@
 #include <fauxscope/io/tiff_description.hpp>
 #include <fauxscope/io/tiff_writer.hpp>
 #include <fauxscope/math/fft.hpp>
-#include <fauxscope/metrics/breakdown.hpp>
-#include <fauxscope/metrics/lineage.hpp>
-#include <fauxscope/metrics/realism.hpp>
-#include <fauxscope/metrics/wilcoxon.hpp>
 #include <fauxscope/optics/beads.hpp>
 #include <fauxscope/pipeline/models.hpp>
 #include <fauxscope/pipeline/psf_image.hpp>

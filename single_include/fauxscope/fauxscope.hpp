@@ -31,7 +31,8 @@
 //     fauxscope::write_tiff("image.tif", sample.image);
 //     fauxscope::write_tiff("labels.tif", sample.labels);
 //
-// This header needs only C++20 and its standard library.
+// This header needs only C++20 and its standard library. The measures and the reference
+// segmenters are in <fauxscope/analysis.hpp>.
 
 // <windows.h> and others define these as macros.
 #pragma push_macro("min")
@@ -39,47 +40,13 @@
 #undef min
 #undef max
 
-// fauxscope/analysis/methods.hpp
-
-#include <string_view>
-#include <vector>
-
-// fauxscope/analysis/fpd.hpp
+// fauxscope/core/thread_pool.hpp
 
 #include <algorithm>
-#include <cmath>
-#include <map>
-#include <numbers>
-#include <set>
-#include <utility>
-#include <vector>
-
-// fauxscope/analysis/spot_scale.hpp
-
-#include <algorithm>
-#include <cmath>
-#include <numbers>
-#include <vector>
-
-// fauxscope/analysis/estimate.hpp
-
-#include <algorithm>
-#include <cmath>
-#include <numbers>
-#include <vector>
-
-// fauxscope/analysis/filters.hpp
-
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <vector>
-
-// fauxscope/imgproc/gaussian.hpp
-
-#include <algorithm>
-#include <cmath>
-#include <span>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <thread>
 #include <vector>
 
 // fauxscope/core/executor.hpp
@@ -105,6 +72,7 @@
 
 // fauxscope/core/config.hpp
 
+#include <cassert>
 #include <string_view>
 
 // Functions live in an inline namespace named for the instruction set, so that source files built
@@ -160,9 +128,15 @@
 
 // In place of `inline`, for a function that many programs never call. It makes it a template, so
 // that the containers and algorithms which it uses are compiled only where it is called.
-#define FAUXSCOPE_LAZY      \
-    template <class = void> \
-    inline
+#define FAUXSCOPE_LAZY template <class = void>
+
+// Checks of our own invariants, such as every voxel's index. They would slow an optimised build and
+// its compiler, so that has them only if it defines FAUXSCOPE_CHECKS.
+#if defined(__OPTIMIZE__) && !defined(FAUXSCOPE_CHECKS)
+#define FAUXSCOPE_ASSERT(...) static_cast<void>(sizeof(__VA_ARGS__))
+#else
+#define FAUXSCOPE_ASSERT(...) assert((__VA_ARGS__))
+#endif
 
 // For code that runs once or on an error: it is compiled once, and for size.
 #if defined(__GNUC__)
@@ -532,50 +506,105 @@ struct Executor {
 
 }  // namespace fauxscope
 
-// fauxscope/imgproc/border.hpp
 
-#include <algorithm>
-
-
-FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope {
 
-/// What lies outside an image `a b c`.
-enum class Border {
-    zero,     ///< `0 0 | a b c | 0 0`
-    nearest,  ///< `a a | a b c | c c`
-    mirror,   ///< `b a | a b c | c b`, which SciPy calls "reflect".
+/// Threads for an `Executor`. The thread that starts a loop works on it too, so loops may nest.
+class ThreadPool {
+public:
+    /// `threads` counts the caller's own; 0 takes one for each core.
+    FAUXSCOPE_LAZY explicit ThreadPool(Index threads = 0) {
+        if (threads <= 0) threads = std::thread::hardware_concurrency();
+        for (Index i = 1; i < threads; ++i) workers_.emplace_back([this] { serve(); });
+    }
+    ThreadPool(const ThreadPool&) = delete;
+    ThreadPool& operator=(const ThreadPool&) = delete;
+    ~ThreadPool() {
+        {
+            const std::lock_guard lock(mutex_);
+            closing_ = true;
+        }
+        changed_.notify_all();
+        for (std::thread& worker : workers_) worker.join();
+    }
+
+    /// Valid for as long as the pool. Of several exceptions, the lowest task's is passed on.
+    FAUXSCOPE_LAZY Executor executor() {
+        return {.run = [this](Index count, const Executor::Task& task) { run(count, task); },
+                .threads = std::ssize(workers_) + 1};
+    }
+
+private:
+    struct Loop {
+        const Executor::Task* task;
+        Index end, next = 0, running = 0, failed = 0;
+        std::exception_ptr error{};
+    };
+    using Lock = std::unique_lock<std::mutex>;
+
+    FAUXSCOPE_LAZY void run(Index count, const Executor::Task& task) {
+        Loop loop{&task, count};
+        Lock lock(mutex_);
+        loops_.push_back(&loop);
+        changed_.notify_all();
+        while (loop.next < loop.end) step(loop, lock);
+        std::erase(loops_, &loop);
+        changed_.wait(lock, [&] { return loop.running == 0; });
+        if (loop.error) std::rethrow_exception(loop.error);
+    }
+
+    void step(Loop& loop, Lock& lock) {
+        const Index i = loop.next++;
+        ++loop.running;
+        lock.unlock();
+        std::exception_ptr error;
+        try {
+            (*loop.task)(i);
+        } catch (...) {
+            error = std::current_exception();
+        }
+        lock.lock();
+        if (error && (!loop.error || i < loop.failed)) {
+            loop.error = error;
+            loop.failed = i;
+            loop.end = loop.next;
+        }
+        if (--loop.running == 0) changed_.notify_all();
+    }
+
+    FAUXSCOPE_LAZY void serve() {
+        Lock lock(mutex_);
+        while (!closing_) {
+            const auto open = std::find_if(loops_.begin(), loops_.end(),
+                                           [](const Loop* loop) { return loop->next < loop->end; });
+            if (open == loops_.end())
+                changed_.wait(lock);
+            else
+                step(**open, lock);
+        }
+    }
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::vector<Loop*> loops_;
+    std::vector<std::thread> workers_;
+    bool closing_ = false;
 };
 
 }  // namespace fauxscope
 
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// Which of `size` pixels (at least 1) supplies position `i`, at any distance, or -1 if it is 0.
-constexpr Index border_index(Index i, Index size, Border border) {
-    if (i >= 0 && i < size) return i;
-    if (border == Border::zero) return -1;
-    if (border == Border::nearest) return i < 0 ? 0 : size - 1;
-    const Index phase = i - floor_div(i, 2 * size) * 2 * size;
-    return std::min(phase, 2 * size - 1 - phase);
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/imgproc/rows.hpp
+// fauxscope/imgproc/convolve.hpp
 
 #include <algorithm>
-#include <bit>
-#include <cstdint>
-#include <cstring>
-#include <span>
+#include <atomic>
+#include <cmath>
+#include <functional>
+#include <memory>
 
 // fauxscope/core/volume.hpp
 
 #include <algorithm>
 #include <array>
-#include <cassert>
 #include <cstring>
 #include <span>
 #include <string_view>
@@ -656,7 +685,7 @@ public:
     Index plane_stride() const { return plane_stride_; }
 
     T& operator()(Index z, Index y, Index x) const {
-        assert(box().contains(Index3{z, y, x}));
+        FAUXSCOPE_ASSERT(box().contains(Index3{z, y, x}));
         return data_[z * plane_stride_ + y * row_stride_ + x];
     }
     T& operator[](const Index3& p) const { return (*this)(p.z, p.y, p.x); }
@@ -666,7 +695,7 @@ public:
     View plane(Index z) const { return crop({{z, 0, 0}, {z + 1, shape_.y, shape_.x}}); }
     /// The part in `part`, which lies within `box()`.
     View crop(const Box& part) const {
-        assert(box().contains(part));
+        FAUXSCOPE_ASSERT(box().contains(part));
         if (part.empty()) return {};
         return {&(*this)[part.begin], part.shape(), row_stride_, plane_stride_};
     }
@@ -678,7 +707,7 @@ public:
     }
     /// Copies `source`, which has this shape and does not overlap it.
     void assign(View<const T> source) const {
-        assert(source.shape() == shape_);
+        FAUXSCOPE_ASSERT(source.shape() == shape_);
         for (Index z = 0; z < shape_.z; ++z)
             for (Index y = 0; y < shape_.y; ++y)
                 std::copy_n(source.row(z, y).data(), shape_.x, row(z, y).data());
@@ -701,7 +730,7 @@ public:
 
     /// Takes a new shape and fills it, keeping the memory where that is enough.
     void reset(const Index3& shape, const T& value = T{}) {
-        assert(shape.z >= 0 && shape.y >= 0 && shape.x >= 0);
+        FAUXSCOPE_ASSERT(shape.z >= 0 && shape.y >= 0 && shape.x >= 0);
         const double bytes = shape.as<double>().product() * sizeof(T);
         if (bytes > limits::array_bytes) require_memory(bytes, concat("A volume of ", shape));
         const Index kept = std::min<Index>(std::ssize(values_), shape.product());
@@ -758,6 +787,72 @@ void require_same_shape(const A& a, const B& b, std::string_view caller) {
 }
 
 }  // namespace fauxscope
+
+// fauxscope/imgproc/border.hpp
+
+#include <algorithm>
+
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope {
+
+/// What lies outside an image `a b c`.
+enum class Border {
+    zero,     ///< `0 0 | a b c | 0 0`
+    nearest,  ///< `a a | a b c | c c`
+    mirror,   ///< `b a | a b c | c b`, which SciPy calls "reflect".
+};
+
+}  // namespace fauxscope
+
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+/// Which of `size` pixels (at least 1) supplies position `i`, at any distance, or -1 if it is 0.
+constexpr Index border_index(Index i, Index size, Border border) {
+    if (i >= 0 && i < size) return i;
+    if (border == Border::zero) return -1;
+    if (border == Border::nearest) return i < 0 ? 0 : size - 1;
+    const Index phase = i - floor_div(i, 2 * size) * 2 * size;
+    return std::min(phase, 2 * size - 1 - phase);
+}
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END
+
+// fauxscope/imgproc/convolve_tile.hpp
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+// fauxscope/math/fft.hpp
+
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
+
+// fauxscope/math/fft_plan.hpp
+
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <numbers>
+#include <vector>
+
+// fauxscope/math/elementary.hpp
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+
+// fauxscope/math/elementary_kernels.hpp
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <utility>
 
 // fauxscope/math/simd.hpp
 
@@ -1060,165 +1155,6 @@ FAUXSCOPE_INLINE Pack<T> gather(const T* table, const Ints& index) {
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA::simd
 FAUXSCOPE_EXACT_END
-
-
-FAUXSCOPE_EXACT_BEGIN
-// Filters work on whole rows along every axis, so that vectors run along x.
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// The same voxels with `axis`, 0 or 1, as their y.
-template <class T>
-View<T> with_axis_as_y(View<T> view, int axis) {
-    if (axis == 1) return view;
-    const Index3& shape = view.shape();
-    return {view.data(), {shape.y, shape.z, shape.x}, view.plane_stride(), view.row_stride()};
-}
-
-/// `out[x]` becomes the sum over k of `weights[k] * rows[k][x]`.
-inline void weighted_row_sum(const float* const* rows, std::span<const float> weights,
-                             std::span<float> out) {
-    constexpr Index lanes = simd::lanes;
-    const Index width = std::ssize(out);
-    Index x = 0;
-    for (; x + 4 * lanes <= width; x += 4 * lanes) {
-        simd::Floats a{}, b{}, c{}, d{};
-        for (std::size_t k = 0; k < weights.size(); ++k) {
-            const float* const from = rows[k] + x;
-            const simd::Floats weight = simd::splat(weights[k]);
-            a += weight * simd::load(from);
-            b += weight * simd::load(from + lanes);
-            c += weight * simd::load(from + 2 * lanes);
-            d += weight * simd::load(from + 3 * lanes);
-        }
-        simd::store(&out[x], a);
-        simd::store(&out[x + lanes], b);
-        simd::store(&out[x + 2 * lanes], c);
-        simd::store(&out[x + 3 * lanes], d);
-    }
-    for (; x < width; x += lanes) {
-        simd::Floats sum{};
-        for (std::size_t k = 0; k < weights.size(); ++k)
-            sum += weights[k] * simd::load(rows[k] + x, width - x);
-        simd::store(&out[x], sum, width - x);
-    }
-}
-
-/// `weighted_row_sum` for four rows of `out` at once, with the same bits: row j starts at
-/// `rows[3 - j]`. Each load then serves four sums, which matters once the rows outgrow the cache.
-/// The rows are read in whole vectors.
-inline void weighted_row_sums(const float* const* rows, std::span<const float> weights,
-                              View<float> out) {
-    constexpr Index lanes = simd::lanes;
-    const Index width = out.shape().x;
-    struct Column {
-        simd::Floats a{}, b{}, c{}, d{};  // The sums.
-        simd::Floats p{}, q{}, r{};       // The last three rows loaded.
-
-        FAUXSCOPE_INLINE void start(const float* const* from, Index x) {
-            p = simd::load(from[0] + x);
-            q = simd::load(from[1] + x);
-            r = simd::load(from[2] + x);
-        }
-        FAUXSCOPE_INLINE void add(const simd::Floats& weight, const float* from) {
-            const simd::Floats next = simd::load(from);
-            a += weight * next;
-            b += weight * r;
-            c += weight * q;
-            d += weight * p;
-            p = q;
-            q = r;
-            r = next;
-        }
-        FAUXSCOPE_INLINE void store(float* to, Index stride, Index count) const {
-            simd::store(to, a, count);
-            simd::store(to + stride, b, count);
-            simd::store(to + 2 * stride, c, count);
-            simd::store(to + 3 * stride, d, count);
-        }
-    };
-    for (Index x = 0; x < width; x += 2 * lanes) {
-        const Index second = x + lanes < width ? x + lanes : x;
-        Column left, right;
-        left.start(rows, x);
-        right.start(rows, second);
-#pragma GCC unroll 3
-        for (std::size_t k = 0; k < weights.size(); ++k) {
-            const simd::Floats weight = simd::splat(weights[k]);
-            left.add(weight, rows[k + 3] + x);
-            right.add(weight, rows[k + 3] + second);
-        }
-        left.store(out.data() + x, out.row_stride(), width - x);
-        right.store(out.data() + second, out.row_stride(), width - second);
-    }
-}
-
-/// The first index from `x` on whose value differs from `value`, or the row's length.
-template <class T>
-Index end_of_equal_values(std::span<const T> row, Index x, T value) {
-    constexpr Index per_word = sizeof(std::uint64_t) / sizeof(T);
-    const std::uint64_t repeated = ~std::uint64_t{0} / static_cast<T>(~T{0}) * value;
-    for (std::uint64_t word = 0; x + per_word <= std::ssize(row); x += per_word) {
-        std::memcpy(&word, &row[x], sizeof word);
-        if (word != repeated) break;
-    }
-    while (x < std::ssize(row) && row[x] == value) ++x;
-    return x;
-}
-
-/// The voxels of a mask that an operation works on: those that are not 0, or those that are.
-enum class MaskSide { inside, outside };
-
-/// Bit i is set where byte i, of at most 64, is not 0.
-FAUXSCOPE_INLINE std::uint64_t nonzero_bits(const std::uint8_t* bytes, Index count) {
-    constexpr std::uint64_t low = 0x7f7f7f7f7f7f7f7f, gather = 0x0002040810204081;
-    std::uint64_t bits = 0;
-    Index i = 0;
-    for (; std::endian::native == std::endian::little && i + 8 <= count; i += 8) {
-        std::uint64_t word = 0;
-        std::memcpy(&word, bytes + i, sizeof word);
-        bits |= ((((word & low) + low) | word) & ~low) * gather >> 56U << i;
-    }
-    for (; i < count; ++i) bits |= std::uint64_t{bytes[i] != 0} << i;
-    return bits;
-}
-
-/// Calls `visit(begin, end)` for each unbroken run of voxels on that side, from left to right.
-template <class Visit>
-void for_each_mask_run(std::span<const std::uint8_t> row, MaskSide side, const Visit& visit) {
-    const Index width = std::ssize(row);
-    const std::uint64_t flip = side == MaskSide::inside ? 0 : ~std::uint64_t{0};
-    Index begin = -1;
-    for (Index x = 0; x < width; x += 64) {
-        const Index count = std::min<Index>(width - x, 64);
-        const std::uint64_t on = nonzero_bits(&row[x], count) ^ flip;
-        std::uint64_t changes =
-            (on ^ (on << 1U | (begin < 0 ? 0U : 1U))) & (~std::uint64_t{0} >> (64 - count));
-        for (; changes != 0; changes &= changes - 1) {
-            const Index at = x + std::countr_zero(changes);
-            if (begin >= 0) visit(begin, at);
-            begin = begin < 0 ? at : -1;
-        }
-    }
-    if (begin >= 0) visit(begin, width);
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/math/elementary.hpp
-
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <numbers>
-
-// fauxscope/math/elementary_kernels.hpp
-
-#include <array>
-#include <cstddef>
-#include <cstdint>
-#include <limits>
-#include <utility>
 
 
 FAUXSCOPE_EXACT_BEGIN
@@ -1577,5329 +1513,6 @@ FAUXSCOPE_INLINE Floats sin_turns(const Floats& turns) {
 }  // namespace fauxscope::inline FAUXSCOPE_ISA::simd
 FAUXSCOPE_EXACT_END
 
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// Convolves rows of one width along x. With no taps it copies them.
-class RowTapFilter {
-public:
-    FAUXSCOPE_LAZY RowTapFilter(std::span<const float> taps, Index width, Border border)
-        : taps_(taps), padded_(width + taps.size()), shifted_(taps.size()) {
-        const Index radius = std::ssize(taps) / 2;
-        for (Index k = 1; k <= radius; ++k)
-            for (const Index x : {-k, width - 1 + k})
-                outside_.push_back(border_index(x, width, border));
-        for (Index k = 0; k < std::ssize(taps); ++k) shifted_[k] = &padded_[2 * radius - k];
-    }
-    RowTapFilter(const RowTapFilter&) = delete;
-    RowTapFilter& operator=(const RowTapFilter&) = delete;
-
-    /// `in` and `out` may be the same if there are taps.
-    void apply(std::span<const float> in, std::span<float> out) {
-        const Index radius = std::ssize(taps_) / 2, width = std::ssize(in);
-        float* const copy = taps_.empty() ? out.data() : &padded_[radius];
-        std::copy(in.begin(), in.end(), copy);
-        if (taps_.empty()) return;
-        for (Index k = 0; k < radius && outside_[0] >= 0;
-             ++k) {  // A border of zeros is there already.
-            copy[-1 - k] = in[outside_[2 * k]];
-            copy[width + k] = in[outside_[2 * k + 1]];
-        }
-        weighted_row_sum(shifted_.data(), taps_, out);
-    }
-
-private:
-    std::span<const float> taps_;
-    std::vector<Index> outside_;  ///< The sources of the border, left and right in turn.
-    std::vector<float> padded_;
-    std::vector<const float*> shifted_;
-};
-
-/// Convolves one plane along x, then along y. The rows in reach wait in a ring, so the plane is
-/// read and written once and may be filtered in place.
-FAUXSCOPE_LAZY void filter_plane_by_taps(View<const float> in, View<float> out,
-                                         std::span<const float> x_taps,
-                                         std::span<const float> y_taps, Border border) {
-    const Index height = in.shape().y, width = in.shape().x, radius = std::ssize(y_taps) / 2;
-    const Index slots = std::min(height, 2 * radius + 4);
-    const Index pitch = ceil_div(width, simd::lanes) | 1;  // Odd, to spread over the cache's sets.
-    std::vector<simd::Floats> ring((slots + 1) * pitch);   // The last slot stays 0.
-    const auto slot = [&](Index y) {
-        return reinterpret_cast<float*>(&ring[(y < 0 ? slots : y % slots) * pitch]);
-    };
-    RowTapFilter along_x(x_taps, width, border);
-    std::vector<const float*> rows(height + 2 * radius);  // From the bottom up, as taps run.
-    for (Index i = 0; i < std::ssize(rows); ++i)
-        rows[i] = slot(border_index(height - 1 + radius - i, height, border));
-    for (Index y = 0, next = 0; y < height;) {
-        const Index end = y + 4 <= height ? y + 4 : y + 1;
-        for (; next < std::min(end + radius, height); ++next)
-            along_x.apply(in.row(0, next), {slot(next), static_cast<std::size_t>(width)});
-        if (end - y == 4)
-            weighted_row_sums(&rows[height - end], y_taps, out.crop({{0, y, 0}, {1, end, width}}));
-        else
-            weighted_row_sum(&rows[height - end], y_taps, out.row(0, y));
-        y = end;
-    }
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// Convolves along `axis` (0 is z) with an odd number of `taps`, whose middle one weighs the voxel
-/// itself. An axis of size 1 is left alone. The views have one shape and may be the same.
-FAUXSCOPE_LAZY void filter_axis(View<const float> in, View<float> out, int axis,
-                                std::span<const float> taps, Border border = Border::nearest,
-                                const Executor& executor = {}) {
-    require_same_shape(in, out, "filter_axis");
-    if (axis < 0 || axis > 2 || taps.size() % 2 == 0)
-        throw InputError(concat("filter_axis needs an axis from 0 to 2 and an odd number of taps, ",
-                                "but got axis ", axis, " and ", taps.size(), " taps."));
-    if (in.size() == 0) return;
-    if (in.shape()[axis] == 1 || (taps.size() == 1 && taps[0] == 1)) {
-        if (in.data() != out.data()) out.assign(in);
-    } else if (axis == 2) {
-        constexpr Index rows_per_task = 64;
-        const Index height = in.shape().y, rows = in.shape().z * height;
-        executor.for_each(ceil_div(rows, rows_per_task), [&](Index task) {
-            detail::RowTapFilter along_x(taps, in.shape().x, border);
-            for (Index i = task * rows_per_task; i < std::min(rows, (task + 1) * rows_per_task);
-                 ++i)
-                along_x.apply(in.row(i / height, i % height), out.row(i / height, i % height));
-        });
-    } else {
-        constexpr Index strip = 512;
-        in = detail::with_axis_as_y(in, axis);
-        out = detail::with_axis_as_y(out, axis);
-        const Index strips = ceil_div(in.shape().x, strip);
-        executor.for_each(in.shape().z * strips, [&](Index task) {
-            const Index z = task / strips, x = task % strips * strip;
-            const Box part = Box{{z, 0, x}, {z + 1, in.shape().y, x + strip}} & in.box();
-            detail::filter_plane_by_taps(in.crop(part), out.crop(part), {}, taps, border);
-        });
-    }
-}
-
-/// A Gaussian sampled at whole voxels out to 4 `sigma`, as in SciPy, and scaled to sum to 1.
-FAUXSCOPE_LAZY std::vector<float> gaussian_taps(double sigma) {
-    if (!(sigma >= 0 && sigma <= limits::side))
-        throw InputError(concat("A Gaussian's sigma is ", sigma,
-                                " voxels, but it must be from 0 to ", limits::side, "."));
-    const auto radius = static_cast<Index>(std::round(4 * sigma));
-    if (radius == 0) return {1};
-    std::vector<double> heights;
-    double sum = 0;
-    for (Index i = -radius; i <= radius; ++i) {
-        const double offset = static_cast<double>(i) / sigma;
-        sum += heights.emplace_back(math::exp(-0.5 * offset * offset));
-    }
-    for (double& height : heights) height /= sum;
-    return {heights.begin(), heights.end()};
-}
-
-/// `sigma` is in voxels; an axis of sigma 0 or of size 1 is left alone. The views have one shape
-/// and may be the same.
-FAUXSCOPE_LAZY void gaussian_blur(View<const float> in, View<float> out, const Vec3& sigma,
-                                  Border border = Border::nearest, const Executor& executor = {}) {
-    require_same_shape(in, out, "gaussian_blur");
-    const auto x_taps = gaussian_taps(sigma.x), y_taps = gaussian_taps(sigma.y);
-    const auto z_taps = gaussian_taps(sigma.z);
-    const Index3& shape = in.shape();
-    const bool blurs_planes = shape.x > 1 && shape.y > 1 && x_taps.size() > 1 && y_taps.size() > 1;
-    if (blurs_planes && shape.z >= executor.threads) {
-        executor.for_each(shape.z, [&](Index z) {
-            detail::filter_plane_by_taps(in.plane(z), out.plane(z), x_taps, y_taps, border);
-        });
-    } else {
-        filter_axis(in, out, 2, x_taps, border, executor);
-        filter_axis(out, out, 1, y_taps, border, executor);
-    }
-    filter_axis(out, out, 0, z_taps, border, executor);
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/imgproc/maxima.hpp
-
-#include <algorithm>
-#include <bit>
-#include <limits>
-#include <vector>
-
-// fauxscope/core/parameters.hpp
-
-#include <functional>
-#include <map>
-#include <memory>
-#include <string>
-#include <string_view>
-#include <type_traits>
-#include <vector>
-
-// fauxscope/core/image.hpp
-
-#include <cstdint>
-#include <span>
-#include <string>
-#include <type_traits>
-#include <vector>
-
-
-namespace fauxscope {
-
-/// An object's id in a label image; 0 is background.
-using Label = std::uint32_t;
-
-enum class PixelType { uint8, int8, uint16, int16, uint32, int32, float32, float64 };
-
-/// Calls `use(T{})` with the C++ type of `type`.
-template <class Use>
-decltype(auto) with_pixel_type(PixelType type, const Use& use) {
-    if (type == PixelType::uint8) return use(std::uint8_t{});
-    if (type == PixelType::int8) return use(std::int8_t{});
-    if (type == PixelType::uint16) return use(std::uint16_t{});
-    if (type == PixelType::int16) return use(std::int16_t{});
-    if (type == PixelType::uint32) return use(std::uint32_t{});
-    if (type == PixelType::int32) return use(std::int32_t{});
-    if (type == PixelType::float32) return use(float{});
-    return use(double{});
-}
-
-template <class T>
-constexpr PixelType pixel_type_of() {
-    using enum PixelType;
-    if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? float32 : float64;
-    if (std::is_signed_v<T>) return sizeof(T) == 1 ? int8 : sizeof(T) == 2 ? int16 : int32;
-    return sizeof(T) == 1 ? uint8 : sizeof(T) == 2 ? uint16 : uint32;
-}
-
-inline Index bytes_per_pixel(PixelType type) {
-    return with_pixel_type(type, [](auto value) { return Index{sizeof value}; });
-}
-
-/// NumPy's name for the type.
-inline std::string to_string(PixelType type) {
-    return with_pixel_type(type, []<class T>(T) {
-        const char* kind = std::is_signed_v<T> ? "int" : "uint";
-        return concat(std::is_floating_point_v<T> ? "float" : kind, 8 * sizeof(T));
-    });
-}
-
-/// All of an image but its values.
-struct ImageInfo {
-    Index frames = 1, channels = 1;
-    Index3 shape{};
-    Vec3 spacing_um{};            ///< 0 where it is not known.
-    double frame_interval_s = 0;  ///< 0 if it is not known.
-    /// How a file stores the values. Each value is one that this type can hold.
-    PixelType type = PixelType::float32;
-    bool rgb = false;  ///< The channels are red, green, blue and perhaps alpha.
-
-    /// The number of values, as a double so that it cannot overflow.
-    double size() const { return shape.as<double>().product() * frames * channels; }
-    bool operator==(const ImageInfo&) const = default;
-};
-
-/// Values on the five axes T, C, Z, Y, X, in that order and with no gaps.
-template <class T>
-class Image {
-public:
-    Image() = default;
-    /// Zeros. Throws `LimitError` past `limits::array_bytes`.
-    explicit Image(const ImageInfo& info) : info_(info) {
-        const double bytes = info.size() * sizeof(T);
-        if (bytes > limits::array_bytes) require_memory(bytes, concat("An image of ", info.shape));
-        values_.resize(static_cast<std::size_t>(info.size()));
-    }
-    /// A copy of `voxels`, as one frame of one channel.
-    explicit Image(View<const T> voxels, const Vec3& spacing_um = {})
-        : Image(ImageInfo{
-              .shape = voxels.shape(), .spacing_um = spacing_um, .type = pixel_type_of<T>()}) {
-        view().assign(voxels);
-    }
-
-    const ImageInfo& info() const { return info_; }
-    const Index3& shape() const { return info_.shape; }
-    void set_spacing_um(const Vec3& spacing_um) { info_.spacing_um = spacing_um; }
-    void set_type(PixelType type) { info_.type = type; }
-
-    View<T> view(Index frame = 0, Index channel = 0) {
-        return {values_.data() + offset(frame, channel), info_.shape};
-    }
-    View<const T> view(Index frame = 0, Index channel = 0) const {
-        return {values_.data() + offset(frame, channel), info_.shape};
-    }
-    std::span<T> values() { return values_; }
-    std::span<const T> values() const { return values_; }
-    bool empty() const { return values_.empty(); }
-    bool operator==(const Image&) const = default;
-
-private:
-    Index offset(Index frame, Index channel) const {
-        assert(frame >= 0 && frame < info_.frames && channel >= 0 && channel < info_.channels);
-        return (frame * info_.channels + channel) * info_.shape.product();
-    }
-
-    ImageInfo info_;
-    std::vector<T> values_;
-};
-
-/// The voxel size of the image called `name`: `given`, or the image's own where that is 0. Throws
-/// `InputError`, asking for `option`, if neither has it for an axis longer than 1.
-template <class T>
-Vec3 known_voxel_um(const Image<T>& image, Vec3 given, std::string_view name,
-                    std::string_view option) {
-    for (int axis = 2; axis >= 0; --axis) {
-        if (given[axis] == 0) given[axis] = image.info().spacing_um[axis];
-        if (given[axis] == 0 && image.shape()[axis] == 1) given[axis] = 1;
-        if (!(given[axis] > 0))
-            throw InputError(concat(name, " does not state its voxel size along ", "zyx"[axis],
-                                    ". Give it in µm with ", option, "."));
-    }
-    return given;
-}
-
-}  // namespace fauxscope
-
-
-namespace fauxscope {
-
-/// The numbers from `low` to `high`, both included. NaN is in no interval.
-struct Interval {
-    double low = 0, high = 0;
-
-    constexpr bool contains(double value) const { return value >= low && value <= high; }
-    bool operator==(const Interval&) const = default;
-};
-
-/// Whether a parameter is among the few that front ends show first.
-enum class Rank { ordinary, primary };
-
-/// The declaration of one member of a parameter struct. Such a struct lists its members in
-/// `static void fields(auto&& visit)`, and everything else walks that list. A member is a `double`,
-/// an `Index`, a `bool`, a `std::string`, an enum with a `names_of`, an `Asset`, a `Zyx` of
-/// numbers, another such struct (a group), or a `std::vector` of them, whose range bounds its
-/// length.
-struct Field {
-    std::string_view key, unit;
-    Interval range;
-    std::string_view help;
-    Rank rank = Rank::ordinary;
-};
-
-/// What `names_of(SomeEnum)` returns: the name of each value, from 0 up.
-using Names = std::vector<std::string_view>;
-
-/// Named pictures and tables of numbers.
-using Arrays = std::map<std::string, Image<float>>;
-
-/// Data that a recipe names by path and hash. The core reads no files: `load_assets` in
-/// `ext/` fills `arrays`, or the caller does.
-struct Asset {
-    std::string path{}, sha256{};
-    std::shared_ptr<const Arrays> arrays{};
-
-    /// An asset that holds one image.
-    FAUXSCOPE_LAZY FAUXSCOPE_COLD static Asset of(Image<float> image) {
-        auto arrays = std::make_shared<Arrays>();
-        arrays->emplace("image", std::move(image));
-        return {.arrays = arrays};
-    }
-    explicit operator bool() const { return arrays != nullptr; }
-    FAUXSCOPE_LAZY FAUXSCOPE_COLD const Image<float>* find(const std::string& name) const {
-        if (!arrays) return nullptr;
-        const auto found = arrays->find(name);
-        return found == arrays->end() ? nullptr : &found->second;
-    }
-    /// Throws `FileError` if there is no such array.
-    FAUXSCOPE_LAZY const Image<float>& image(const std::string& name = "image") const {
-        if (const Image<float>* found = find(name)) return *found;
-        throw FileError(concat(path.empty() ? "The asset" : path, " holds no '", name, "'."));
-    }
-};
-
-/// One member of one recipe, by its dotted key. Valid until a list in that recipe changes length.
-struct Parameter {
-    /// A `group` only heads the keys below it. A list `a` is a group, then `a.count`, then a group
-    /// `a.0`, `a.1` and so on for each item.
-    enum class Kind { real, integer, flag, choice, text, asset, group, count };
-
-    std::string key;
-    Field field;
-    Kind kind = Kind::group;
-    void* member = nullptr;
-    Names choices{};
-    /// For a count: gives the list a new length, unless that is negative, and returns its length.
-    Index (*resize)(void* list, Index length) = nullptr;
-
-    bool is_number() const { return kind == Kind::real || kind == Kind::integer; }
-    Asset& asset() const { return *static_cast<Asset*>(member); }
-};
-
-namespace detail {
-
-template <class T>
-constexpr Parameter::Kind kind_of() {
-    using enum Parameter::Kind;
-    if (std::is_same_v<T, double>) return real;
-    if (std::is_same_v<T, Index>) return integer;
-    if (std::is_same_v<T, bool>) return flag;
-    if (std::is_same_v<T, std::string>) return text;
-    if (std::is_same_v<T, Asset>) return asset;
-    return std::is_enum_v<T> ? choice : group;
-}
-
-/// New items start as copies of the last one.
-template <class List>
-Index resize_list(void* list, Index length) {
-    List& items = *static_cast<List*>(list);
-    using Item = typename List::value_type;
-    if (length >= 0) items.resize(length, items.empty() ? Item{} : Item(items.back()));
-    return std::ssize(items);
-}
-
-/// Appends a parameter below `parent` and returns its key. Kept apart from the templates that call
-/// it once for each field, so that they stay cheap to compile.
-FAUXSCOPE_LAZY FAUXSCOPE_COLD std::string add_parameter(std::vector<Parameter>& all,
-                                                        const std::string& parent,
-                                                        const Field& field, Parameter::Kind kind,
-                                                        void* member) {
-    all.push_back({concat(parent, parent.empty() ? "" : ".", field.key), field, kind, member});
-    return all.back().key;
-}
-
-template <class P>
-void list_members(std::vector<Parameter>& all, const std::string& parent, P& group);
-
-template <class T>
-[[gnu::noinline]] void list_member(std::vector<Parameter>& all, const std::string& parent,
-                                   const Field& field, T& member) {
-    const std::string key = add_parameter(all, parent, field, kind_of<T>(), &member);
-    if constexpr (std::is_enum_v<T>) {
-        static_assert(sizeof(T) == sizeof(int));
-        all.back().choices = names_of(T{});
-    } else if constexpr (std::is_same_v<T, Vec3> || std::is_same_v<T, Index3>) {
-        for (int axis = 0; axis < 3; ++axis) {
-            Field part = field;
-            part.key = std::string_view("zyx").substr(axis, 1);
-            list_member(all, key, part, member[axis]);
-        }
-    } else if constexpr (requires { member.emplace_back(); }) {
-        const Field count{"count", "", field.range, "Length of the list; new items copy the last."};
-        add_parameter(all, key, count, Parameter::Kind::count, &member);
-        all.back().resize = &resize_list<T>;
-        for (std::size_t i = 0; i < member.size(); ++i)
-            list_member(all, concat(key, ".", i), {}, member[i]);
-    } else if constexpr (kind_of<T>() == Parameter::Kind::group) {
-        if (field.key.empty()) all.back().key = parent;  // An item of a list.
-        list_members(all, std::string(all.back().key), member);
-    }
-}
-
-template <class P>
-void list_members(std::vector<Parameter>& all, const std::string& parent, P& group) {
-    P::fields(
-        [&](auto member, const Field& field) { list_member(all, parent, field, group.*member); });
-}
-
-}  // namespace detail
-
-/// Every parameter of `params`, in the order declared.
-template <class P>
-std::vector<Parameter> parameters_of(P& params) {
-    std::vector<Parameter> all;
-    detail::list_members(all, "", params);
-    return all;
-}
-
-}  // namespace fauxscope
-
-// fauxscope/math/pointwise.hpp
-
-#include <span>
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// `out[i] = formula(in[i]...)`, a vector at a time. An input may be `out` itself.
-template <class Formula, class... In>
-FAUXSCOPE_INLINE void map_row(std::span<float> out, const Formula& formula, const In*... in) {
-    const Index size = std::ssize(out);
-    float* const to = out.data();
-    Index i = 0;
-    for (; i + simd::lanes <= size; i += simd::lanes)
-        simd::store(to + i, formula(simd::load(in + i)...));
-    if (i < size) simd::store(to + i, formula(simd::load(in + i, size - i)...), size - i);
-}
-
-/// The same over views of one shape.
-template <class Formula, class... In>
-void map_voxels(View<float> out, const Formula& formula, const In&... in) {
-    for (Index z = 0; z < out.shape().z; ++z)
-        for (Index y = 0; y < out.shape().y; ++y)
-            map_row(out.row(z, y), formula, in.row(z, y).data()...);
-}
-
-/// `sum += weight × term`.
-inline void add_scaled(View<float> sum, View<const float> term, float weight) {
-    map_voxels(sum, [weight](auto a, auto b) { return a + b * weight; }, sum, term);
-}
-
-/// `first`, `first + 1` and so on. Exact below 2^24, so a pixel's coordinate does not depend on
-/// the lane that it falls in.
-FAUXSCOPE_INLINE simd::Floats counting_from(Index first) {
-    return simd::convert<simd::Floats>(simd::iota() + static_cast<std::int32_t>(first));
-}
-
-inline float least_lane(const simd::Floats& v) {
-    float least = v[0];
-    for (int lane = 1; lane < simd::lanes; ++lane) least = std::min(least, v[lane]);
-    return least;
-}
-inline float greatest_lane(const simd::Floats& v) { return -least_lane(-v); }
-
-/// Rises smoothly from 0 at -1 to 1 at 1. It stands in for a Gaussian edge of σ = 0.447.
-FAUXSCOPE_INLINE simd::Floats smooth_edge(const simd::Floats& t) {
-    const simd::Floats u = simd::clamp(t, -1, 1);
-    return 0.5f + u * (0.75f - 0.25f * (u * u));
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// The voxels no further from `p` than `reach` along each axis.
-FAUXSCOPE_LAZY Box box_about(const Index3& p, const Vec3& reach) {
-    return Box{p, p + Index3::all(1)}.grown(reach.as<Index>());
-}
-
-/// Whether a voxel within the ellipsoid round `p` is higher, or as high and earlier.
-FAUXSCOPE_LAZY bool is_overtopped(View<const float> values, const Index3& p, const Vec3& radius) {
-    const float own = values[p];
-    const Box box = box_about(p, radius) & values.box();
-    for (Index z = box.begin.z; z < box.end.z; ++z)
-        for (Index y = box.begin.y; y < box.end.y; ++y)
-            for (Index x = box.begin.x; x < box.end.x; ++x) {
-                const float* const other = &values(z, y, x);
-                if (*other < own || (*other == own && other >= &values[p])) continue;
-                const Vec3 offset = (Index3{z, y, x} - p).as<double>();
-                const Vec3 unit = offset / (radius + Vec3::all(1e-6));
-                if (dot(unit, unit) <= 1) return true;
-            }
-    return false;
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// The least and the greatest value. There is at least one, and none is NaN.
-FAUXSCOPE_LAZY Interval value_range(View<const float> values) {
-    simd::Floats low = simd::splat(values(0, 0, 0)), high = low;
-    const Index width = values.shape().x;
-    for_each_voxel({{}, {values.shape().z, values.shape().y, 1}}, [&](const Index3& start) {
-        const float* const row = &values[start];
-        for (Index x = 0; x < width; x += simd::lanes) {
-            const auto v = x + simd::lanes <= width
-                               ? simd::load(row + x)
-                               : simd::select(simd::iota() < static_cast<int>(width - x),
-                                              simd::load(row + x, width - x), simd::splat(*row));
-            low = simd::min(low, v);
-            high = simd::max(high, v);
-        }
-    });
-    return {least_lane(low) + 0.0, greatest_lane(high) + 0.0};
-}
-
-/// The voxels above `floor` that are the highest within an ellipsoid of `radius` voxels, in scan
-/// order. Of equals the first counts, so a flat top gives one.
-FAUXSCOPE_LAZY std::vector<Index3> local_maxima(View<const float> values, const Vec3& radius,
-                                                float floor) {
-    Vec3 near;
-    for (int axis = 0; axis < 3; ++axis) {
-        if (!(radius[axis] >= 0 && radius[axis] <= limits::side))
-            throw InputError(concat("local_maxima needs a radius from 0 to ", limits::side,
-                                    " voxels along each axis, but got ", radius, "."));
-        near[axis] = std::min(radius[axis], 1.0);
-    }
-    std::vector<Index3> maxima;
-    const Index width = values.shape().x;
-    for_each_voxel({{}, {values.shape().z, values.shape().y, 1}}, [&](Index3 p) {
-        const float* const row = values.row(p.z, p.y).data();
-        for (Index x = 0; x < width; x += simd::lanes)
-            for (unsigned high = simd::lane_bits(simd::load(row + x, width - x) > floor); high != 0;
-                 high &= high - 1) {
-                p.x = x + std::countr_zero(high);
-                if (p.x >= width) break;
-                if (radius.x >= 1 && ((p.x > 0 && row[p.x - 1] >= row[p.x]) ||
-                                      (p.x + 1 < width && row[p.x + 1] > row[p.x])))
-                    continue;
-                if (!detail::is_overtopped(values, p, near) &&
-                    !detail::is_overtopped(values, p, radius))
-                    maxima.push_back(p);
-            }
-    });
-    return maxima;
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/imgproc/resample.hpp
-
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <vector>
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// For each new voxel along one axis (x here), the old ones that it draws on (y here).
-struct ResamplingTaps {
-    Volume<std::int32_t> sources;
-    Volume<float> weights;
-};
-
-/// New voxel i is centred on old index `first + i * step`. It is the mean over a window as wide as
-/// the larger of the two voxels; a window one old voxel wide interpolates linearly.
-FAUXSCOPE_LAZY ResamplingTaps resampling_taps(Index old_size, Index new_size, double first,
-                                              double step, Border border) {
-    const double window = std::max(step, 1.0);
-    const Index3 shape{1, static_cast<Index>(std::ceil(window)) + 1, new_size};
-    ResamplingTaps taps{Volume<std::int32_t>(shape), Volume<float>(shape)};
-    for (Index i = 0; i < new_size; ++i) {
-        // Counted from the array's edge, so that old voxel j covers j to j + 1.
-        const double low = first + static_cast<double>(i) * step + (1 - window) / 2;
-        for (Index k = 0; k < shape.y; ++k) {
-            const double j = std::floor(low) + static_cast<double>(k);
-            const double overlap = std::min(j + 1, low + window) - std::max(j, low);
-            const Index source = border_index(static_cast<Index>(j), old_size, border);
-            if (source < 0 || overlap <= 0) continue;
-            taps.sources(0, k, i) = static_cast<std::int32_t>(source);
-            taps.weights(0, k, i) = static_cast<float>(overlap / window);
-        }
-    }
-    return taps;
-}
-
-inline void resample_along_x(View<const float> in, View<float> out, const ResamplingTaps& taps) {
-    const Index3 shape = out.shape();
-    for (Index z = 0; z < shape.z; ++z)
-        for (Index y = 0; y < shape.y; ++y)
-            for (Index x = 0; x < shape.x; x += simd::lanes) {
-                simd::Floats sum{};
-                for (Index k = 0; k < taps.weights.shape().y; ++k) {
-                    const auto weight = simd::load(&taps.weights(0, k, x), shape.x - x);
-                    const auto source = simd::load(&taps.sources(0, k, x), shape.x - x);
-                    const auto term = weight * simd::gather(&in(z, y, 0), source);
-                    sum += simd::select(weight > 0.0f, term, simd::Floats{});
-                }
-                simd::store(&out(z, y, x), sum, shape.x - x);
-            }
-}
-
-FAUXSCOPE_LAZY void resample_along_y(View<const float> in, View<float> out,
-                                     const ResamplingTaps& taps) {
-    std::vector<const float*> rows;
-    std::vector<float> weights;
-    for (Index z = 0; z < out.shape().z; ++z)
-        for (Index y = 0; y < out.shape().y; ++y) {
-            rows.clear();
-            weights.clear();
-            for (Index k = 0; k < taps.weights.shape().y; ++k) {
-                if (taps.weights(0, k, y) == 0) continue;
-                rows.push_back(&in(z, taps.sources(0, k, y), 0));
-                weights.push_back(taps.weights(0, k, y));
-            }
-            weighted_row_sum(rows.data(), weights, out.row(z, y));
-        }
-}
-
-/// `in` with `size` voxels along `axis`, placed as `to` is against `from`.
-FAUXSCOPE_LAZY Volume<float> resample_axis(View<const float> in, int axis, const Lattice& from,
-                                           const Lattice& to, Index size, Border border) {
-    double step = to.step_um[axis] / from.step_um[axis];
-    double first = (to.origin_um[axis] - from.origin_um[axis]) / from.step_um[axis];
-    if (in.shape()[axis] == 1) {
-        first = step = 0;
-    } else if (!(step > 0 && step <= limits::side && std::abs(first) < 0x1p40)) {
-        throw InputError(concat("resample cannot go from steps of ", from.step_um, " at ",
-                                from.origin_um, " to steps of ", to.step_um, " at ", to.origin_um,
-                                " µm. Give finite origins and steps above 0 that grow at most ",
-                                limits::side, " times."));
-    }
-    Index3 shape = in.shape();
-    shape[axis] = size;
-    Volume<float> out(shape);
-    const ResamplingTaps taps = resampling_taps(in.shape()[axis], size, first, step, border);
-    if (axis == 2)
-        resample_along_x(in, out, taps);
-    else
-        resample_along_y(with_axis_as_y(in, axis), with_axis_as_y(out.view(), axis), taps);
-    return out;
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// The trilinear value at a fractional `index`. Past the border the nearest voxel repeats.
-/// `in` is not empty.
-FAUXSCOPE_LAZY float interpolate(View<const float> in, const Vec3& index) {
-    Index3 low, next;
-    Zyx<float> share;
-    for (int axis = 0; axis < 3; ++axis) {
-        const auto last = static_cast<double>(in.shape()[axis] - 1);
-        const double at = index[axis] > 0 ? std::min(index[axis], last) : 0;
-        low[axis] = static_cast<Index>(at);
-        next[axis] = at < last ? 1 : 0;
-        share[axis] = static_cast<float>(at - static_cast<double>(low[axis]));
-    }
-    const auto mix = [](float a, float b, float t) { return a + t * (b - a); };
-    const auto in_plane = [&](const float* top) {
-        const float* const bottom = top + next.y * in.row_stride();
-        return mix(mix(top[0], top[next.x], share.x), mix(bottom[0], bottom[next.x], share.x),
-                   share.y);
-    };
-    return mix(in_plane(&in[low]), in_plane(&in[low] + next.z * in.plane_stride()), share.z);
-}
-
-/// The values of `in`, which lie on `from`, at the first `shape` points of `to`. An axis that gets
-/// finer is interpolated linearly; along one that gets coarser, each new voxel is the mean over its
-/// extent. An axis of size 1 is the same everywhere, whatever the lattices and the border.
-FAUXSCOPE_LAZY Volume<float> resample(View<const float> in, const Lattice& from, const Lattice& to,
-                                      const Index3& shape, Border border = Border::nearest) {
-    if (in.size() == 0 || std::min({shape.z, shape.y, shape.x}) < 0)
-        throw InputError(concat("resample cannot make ", shape, " voxels from ", in.shape(), "."));
-    Volume<float> result;
-    if (shape.product() == 0) return Volume<float>(shape);
-    // Shrinking first keeps the arrays small, and x, which needs gathers, goes where they are
-    // least.
-    for (const bool shrinks : {true, false})
-        for (int turn = 0; turn < 3; ++turn) {
-            const int axis = shrinks ? turn : 2 - turn;
-            const Index size = in.shape()[axis];
-            const bool same_points = from.step_um[axis] == to.step_um[axis] &&
-                                     from.origin_um[axis] == to.origin_um[axis];
-            if (shrinks != (shape[axis] < size) ||
-                (shape[axis] == size && (same_points || size == 1)))
-                continue;
-            result = detail::resample_axis(result.size() > 0 ? result : in, axis, from, to,
-                                           shape[axis], border);
-        }
-    if (result.size() == 0) return Volume<float>(in);
-    return result;
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/math/statistics.hpp
-
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <cstddef>
-#include <span>
-#include <vector>
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-inline void require_some_values(std::size_t count) {
-    if (count == 0) throw InputError("A statistic needs at least one value, but got none.");
-}
-
-/// Four sums in turn hide the latency of an addition, and fix its order on every machine.
-template <class T, class Term>
-double mean_of_terms(std::span<const T> values, const Term& term) {
-    require_some_values(values.size());
-    std::array<double, 4> sums{};
-    std::size_t i = 0;
-    for (; i + 4 <= values.size(); i += 4)
-        sums = {sums[0] + term(values[i]), sums[1] + term(values[i + 1]),
-                sums[2] + term(values[i + 2]), sums[3] + term(values[i + 3])};
-    for (; i < values.size(); ++i) sums[0] += term(values[i]);
-    return ((sums[0] + sums[1]) + (sums[2] + sums[3])) / static_cast<double>(values.size());
-}
-
-template <class T>
-double mean_of(std::span<const T> values) {
-    return mean_of_terms(values, [](double value) { return value; });
-}
-
-template <class T>
-double variance_of(std::span<const T> values) {
-    const double centre = mean_of(values);
-    return mean_of_terms(values, [=](double value) { return (value - centre) * (value - centre); });
-}
-
-template <class T>
-double quantile_of(std::vector<T> values, double q) {
-    require_some_values(values.size());
-    if (!(q >= 0 && q <= 1))
-        throw InputError(concat("A quantile lies between 0 and 1, but got ", q, "."));
-    for (const T value : values)
-        if (std::isnan(value)) return value;
-    const double rank = q * static_cast<double>(values.size() - 1);
-    const double share = rank - std::floor(rank);
-    const auto below = values.begin() + static_cast<std::ptrdiff_t>(rank);
-    std::nth_element(values.begin(), below, values.end());
-    const double low = *below + 0.0;  // -0 ties with 0, and libraries break ties differently.
-    if (share == 0) return low;
-    const double high = *std::min_element(below + 1, values.end());
-    return low == high ? low : low + share * (high - low);
-}
-
-template <class T>
-double robust_sd_of(std::vector<T> values) {
-    constexpr double normal_upper_quartile = 0.6744897501960817;
-    const double centre = quantile_of(values, 0.5);
-    for (T& value : values) value = static_cast<T>(std::abs(value - centre));
-    return quantile_of(std::move(values), 0.5) / normal_upper_quartile;
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-// Each of these throws `InputError` if there are no values, and gives NaN if one of them is NaN.
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-inline double mean(std::span<const float> values) { return detail::mean_of(values); }
-inline double mean(std::span<const double> values) { return detail::mean_of(values); }
-
-/// The mean squared difference from the mean: the divisor is n, not n - 1.
-inline double variance(std::span<const float> values) { return detail::variance_of(values); }
-inline double variance(std::span<const double> values) { return detail::variance_of(values); }
-
-/// The least value at `q` = 0, the greatest at 1, and linear between ranks, as NumPy's default.
-inline double quantile(std::span<const float> values, double q) {
-    return detail::quantile_of<float>({values.begin(), values.end()}, q);
-}
-inline double quantile(std::span<const double> values, double q) {
-    return detail::quantile_of<double>({values.begin(), values.end()}, q);
-}
-
-inline double median(std::span<const float> values) { return quantile(values, 0.5); }
-inline double median(std::span<const double> values) { return quantile(values, 0.5); }
-
-/// The median absolute deviation, scaled to be the standard deviation of normal values.
-inline double robust_sd(std::span<const float> values) {
-    return detail::robust_sd_of<float>({values.begin(), values.end()});
-}
-inline double robust_sd(std::span<const double> values) {
-    return detail::robust_sd_of<double>({values.begin(), values.end()});
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-FAUXSCOPE_EXACT_BEGIN
-// Whole-image steps that the methods share. Lengths are in pixels of x.
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// A length as voxels along each axis, where planes lie `z_step` pixels apart.
-inline Vec3 in_voxels(double length, double z_step) { return {length / z_step, length, length}; }
-
-template <class Formula, class First, class... Rest>
-Volume<float> voxelwise(const Formula& formula, const First& first, const Rest&... rest) {
-    Volume<float> out(first.shape());
-    map_voxels(out, formula, first, rest...);
-    return out;
-}
-
-FAUXSCOPE_LAZY Volume<std::uint8_t> mask_above(const Volume<float>& image, double level) {
-    Volume<std::uint8_t> mask(image.shape());
-    std::transform(image.values().begin(), image.values().end(), mask.values().begin(),
-                   [level](float value) { return value > level; });
-    return mask;
-}
-
-/// `image` with 0 outside the mask.
-FAUXSCOPE_LAZY Volume<float> within(Volume<float> image, const Volume<std::uint8_t>& mask) {
-    for (Index i = 0; i < mask.size(); ++i) image.values()[i] *= mask.values()[i];
-    return image;
-}
-
-/// A Gaussian blur with mirrored borders. A wide one is done on a coarser lattice, so it takes no
-/// longer than a narrow one.
-FAUXSCOPE_LAZY Volume<float> blurred(View<const float> image, const Vec3& sigma) {
-    Lattice coarse;
-    Index3 shape;
-    Vec3 rest = sigma;
-    for (int axis = 0; axis < 3; ++axis) {
-        const auto size = static_cast<double>(image.shape()[axis]);
-        const double wanted = sigma[axis] < 8 ? 1 : sigma[axis] / 3;
-        shape[axis] = static_cast<Index>(std::ceil(size / wanted));
-        const double step = size / static_cast<double>(shape[axis]);
-        coarse.step_um[axis] = step;
-        coarse.origin_um[axis] = (step - 1) / 2;
-        // Averaging and interpolating add a variance of a quarter step squared between them.
-        const double steps = shape[axis] > 1 ? sigma[axis] / step : 0;
-        rest[axis] = step > 1 ? std::sqrt(std::max(steps * steps - 0.25, 0.0)) : steps;
-    }
-    if (shape == image.shape()) {
-        Volume<float> out(shape);
-        gaussian_blur(image, out, rest, Border::mirror);
-        return out;
-    }
-    Volume<float> small = resample(image, {}, coarse, shape);
-    gaussian_blur(small, small, rest, Border::mirror);
-    return resample(small, coarse, {}, image.shape());
-}
-
-/// The difference of two Gaussians about `sigma`, which is close to -σ² times the Laplacian there.
-FAUXSCOPE_LAZY Volume<float> blob_response(View<const float> image, const Vec3& sigma) {
-    constexpr double ratio = 1.2;
-    Volume<float> fine = blurred(image, sigma * (1 / ratio));
-    const auto scale = static_cast<float>(1 / (2 * math::log(ratio)));
-    map_voxels(
-        fine, [=](auto a, auto b) { return (a - b) * scale; }, fine, blurred(image, sigma * ratio));
-    return fine;
-}
-
-/// A difference of Gaussians, floored at 0. Objects are cut down to the background before it is
-/// blurred again, or each would dig a moat that swallows its dim neighbours.
-FAUXSCOPE_LAZY Volume<float> above_background(View<const float> image, const Vec3& narrow,
-                                              const Vec3& wide) {
-    Volume<float> smooth = blurred(image, narrow), ground = blurred(smooth, wide);
-    for (int round = 0; round < 2; ++round) {
-        map_voxels(ground, [](auto a, auto b) { return simd::min(a, b); }, ground, smooth);
-        ground = blurred(ground, wide);
-    }
-    map_voxels(
-        smooth, [](auto a, auto b) { return simd::max(a - b, simd::Floats{}); }, smooth, ground);
-    return smooth;
-}
-
-/// By central differences, per pixel of x. Past the border the nearest voxel repeats.
-inline Vec3 gradient_at(View<const float> image, const Index3& p, double z_step) {
-    Vec3 gradient;
-    for (int axis = 0; axis < 3; ++axis) {
-        Index3 before = p, after = p;
-        before[axis] = std::max<Index>(p[axis] - 1, 0);
-        after[axis] = std::min(p[axis] + 1, image.shape()[axis] - 1);
-        gradient[axis] = (image[after] - image[before]) / (axis == 0 ? 2 * z_step : 2);
-    }
-    return gradient;
-}
-
-/// Up to `most` values from all over the image, for its statistics.
-FAUXSCOPE_LAZY std::vector<float> sampled_values(View<const float> image, Index most = 16384) {
-    const Index3& shape = image.shape();
-    const Index rows = shape.z * shape.y, stride = ceil_div(image.size(), most);
-    std::vector<float> values;
-    // Each row starts elsewhere, so that no stride picks the same few columns.
-    for (Index row = 0; row < rows; ++row) {
-        const float* const from = &image(row / shape.y, row % shape.y, 0);
-        for (Index x = row * 7919 % stride; x < shape.x; x += stride) values.push_back(from[x]);
-    }
-    return values;
-}
-
-/// Lloyd's k-means on numbers. Gives the level between the lowest class and the next, or the
-/// greatest value if all are equal.
-FAUXSCOPE_LAZY double lowest_class_limit(std::vector<float> values, Index classes) {
-    std::sort(values.begin(), values.end());
-    std::vector<double> sums{0}, limits(classes + 1, values.back());
-    for (const float value : values) sums.push_back(sums.back() + value);
-    // Starting from the bulk's range keeps a few hot pixels from taking a class of their own.
-    const double low = values.front(), bulk = values[(values.size() - 1) * 995 / 1000];
-    const double high = bulk > low ? bulk : values.back();
-    for (Index k = 1; k < classes; ++k)
-        limits[k] = low + (high - low) * static_cast<double>(k) / static_cast<double>(classes);
-    for (int round = 0; round < 100; ++round) {
-        double previous = low;
-        for (Index k = 0, begin = 0; k < classes; ++k) {
-            const Index end =
-                std::upper_bound(values.begin(), values.end(), limits[k + 1]) - values.begin();
-            const double centre = end > begin
-                                      ? (sums[end] - sums[begin]) / static_cast<double>(end - begin)
-                                      : limits[k + 1];
-            if (k > 0) limits[k] = (previous + centre) / 2;
-            previous = centre;
-            begin = end;
-        }
-    }
-    return high > low ? limits[1] : high;
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/analysis/method.hpp
-
-#include <algorithm>
-#include <any>
-#include <cmath>
-#include <string_view>
-#include <utility>
-#include <vector>
-
-// fauxscope/core/settings.hpp
-
-#include <map>
-#include <string>
-#include <string_view>
-#include <vector>
-
-// fauxscope/core/value.hpp
-
-#include <charconv>
-#include <cmath>
-#include <cstring>
-#include <optional>
-#include <string>
-#include <variant>
-
-
-#ifdef _LIBCPP_VERSION
-#include <locale>
-#include <sstream>
-#endif
-
-namespace fauxscope {
-
-/// A parameter's value: any number, a flag, or the text of a choice, a name or an asset's path.
-using Value = std::variant<double, bool, std::string>;
-
-/// The value as `--set` takes it.
-FAUXSCOPE_LAZY FAUXSCOPE_COLD std::string to_text(const Value& value) {
-    if (const double* number = std::get_if<double>(&value)) return concat(*number);
-    if (const bool* flag = std::get_if<bool>(&value)) return concat(*flag);
-    return std::get<std::string>(value);
-}
-
-/// The number that all of `text` spells, with a decimal point, whatever the locale.
-FAUXSCOPE_LAZY FAUXSCOPE_COLD std::optional<double> parse_number(std::string_view text) {
-    text = trimmed(text);
-    if (text.starts_with('+')) text.remove_prefix(1);
-    double number = 0;
-#ifdef _LIBCPP_VERSION  // It has no from_chars for doubles before version 20.
-    std::istringstream stream{std::string(text)};
-    stream.imbue(std::locale::classic());
-    if (!(stream >> number) || !stream.eof()) return {};
-#else
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc{} || end != text.data() + text.size()) return {};
-#endif
-    return number;
-}
-
-/// What `parameter` accepts, as in "a number from 0 to 1 µm".
-FAUXSCOPE_COLD inline std::string accepted_values(const Parameter& parameter) {
-    using enum Parameter::Kind;
-    const Field& field = parameter.field;
-    if (parameter.kind == flag) return "true or false";
-    if (parameter.kind == choice) return "one of " + join(parameter.choices);
-    if (parameter.kind == text) return "text";
-    if (parameter.kind == asset) return "a file's path";
-    return concat(parameter.kind == real ? "a number" : "a whole number", " from ", field.range.low,
-                  " to ", field.range.high, field.unit.empty() ? "" : " ", field.unit);
-}
-
-/// The present value of any parameter but a group.
-FAUXSCOPE_LAZY Value value_of(const Parameter& parameter) {
-    using enum Parameter::Kind;
-    const void* member = parameter.member;
-    if (parameter.kind == real) return *static_cast<const double*>(member);
-    if (parameter.kind == integer) return static_cast<double>(*static_cast<const Index*>(member));
-    if (parameter.kind == count) return static_cast<double>(parameter.resize(parameter.member, -1));
-    if (parameter.kind == flag) return *static_cast<const bool*>(member);
-    if (parameter.kind == text) return *static_cast<const std::string*>(member);
-    if (parameter.kind == asset) return parameter.asset().path;
-    int stored = 0;
-    std::memcpy(&stored, member, sizeof stored);
-    const auto index = static_cast<std::size_t>(stored);
-    return index < parameter.choices.size() ? std::string(parameter.choices[index])
-                                            : concat(stored);
-}
-
-namespace detail {
-
-/// The place of `name` among the choices, in any letter case and with - for _; past them if absent.
-FAUXSCOPE_COLD inline int choice_index(const Parameter& parameter, std::string_view name) {
-    const auto plain = [](std::string_view text) {
-        std::string lower = lower_case(trimmed(text));
-        std::replace(lower.begin(), lower.end(), '-', '_');
-        return lower;
-    };
-    int index = 0;
-    for (const std::string_view choice : parameter.choices) {
-        if (plain(choice) == plain(name)) break;
-        ++index;
-    }
-    return index;
-}
-
-FAUXSCOPE_LAZY FAUXSCOPE_COLD bool accepts(const Parameter& parameter, const Value& value) {
-    using enum Parameter::Kind;
-    if (parameter.kind == flag) return std::holds_alternative<bool>(value);
-    if (const std::string* name = std::get_if<std::string>(&value)) {
-        if (parameter.kind != choice) return parameter.kind == text || parameter.kind == asset;
-        return choice_index(parameter, *name) < std::ssize(parameter.choices);
-    }
-    const double* number = std::get_if<double>(&value);
-    if (number == nullptr || !(parameter.is_number() || parameter.kind == count)) return false;
-    return parameter.field.range.contains(*number) &&
-           (parameter.kind == real || *number == std::floor(*number));
-}
-
-}  // namespace detail
-
-/// Throws `ParameterError`, with the range and unit, unless `parameter` can take `value`.
-FAUXSCOPE_LAZY FAUXSCOPE_COLD void check_value(const Parameter& parameter, const Value& value) {
-    if (detail::accepts(parameter, value)) return;
-    const char* quote = std::holds_alternative<std::string>(value) ? "'" : "";
-    throw ParameterError(concat(parameter.key, " is ", quote, to_text(value).substr(0, 200), quote,
-                                ", but it must be ", accepted_values(parameter), "."));
-}
-
-/// Checks `value` and stores it. An asset that is given another path loses its data.
-FAUXSCOPE_LAZY FAUXSCOPE_COLD void assign(const Parameter& parameter, const Value& value) {
-    using enum Parameter::Kind;
-    check_value(parameter, value);
-    void* member = parameter.member;
-    if (const bool* state = std::get_if<bool>(&value)) {
-        *static_cast<bool*>(member) = *state;
-    } else if (const double* number = std::get_if<double>(&value)) {
-        if (parameter.kind == real) *static_cast<double*>(member) = *number;
-        if (parameter.kind == integer) *static_cast<Index*>(member) = static_cast<Index>(*number);
-        if (parameter.kind == count) parameter.resize(member, static_cast<Index>(*number));
-    } else {
-        const auto& name = std::get<std::string>(value);
-        const int index = detail::choice_index(parameter, name);
-        if (parameter.kind == choice) std::memcpy(member, &index, sizeof index);
-        if (parameter.kind == text) *static_cast<std::string*>(member) = name;
-        if (parameter.kind == asset && (name.empty() || name != parameter.asset().path))
-            parameter.asset() = Asset{.path = name};
-    }
-}
-
-/// What a person means by typing `text` for `parameter`. Text that fits no better stays text, for
-/// `assign` to refuse.
-FAUXSCOPE_LAZY FAUXSCOPE_COLD Value parse_value(const Parameter& parameter, std::string_view text) {
-    if (parameter.kind == Parameter::Kind::flag) {
-        const std::string word = lower_case(trimmed(text));
-        if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
-        if (word == "false" || word == "no" || word == "off" || word == "0") return false;
-    } else if (parameter.is_number() || parameter.kind == Parameter::Kind::count) {
-        if (const std::optional<double> number = parse_number(text)) return *number;
-    }
-    return std::string(text);
-}
-
-}  // namespace fauxscope
-
-
-namespace fauxscope {
-
-/// Dotted keys whose value is drawn anew, evenly over the interval, for each sample.
-using Ranges = std::map<std::string, Interval>;
-
-/// Gets and sets the parameters of a recipe by dotted key. It borrows the recipe, which may be any
-/// parameter struct with a member `Ranges ranges`. Every failure is a `ParameterError`.
-class Settings {
-public:
-    template <class R>
-        requires requires(R& recipe) { recipe.ranges; }
-    explicit Settings(R& recipe)
-        : recipe_(&recipe),
-          ranges_(&recipe.ranges),
-          list_([](void* params) { return parameters_of(*static_cast<R*>(params)); }) {}
-
-    std::vector<Parameter> parameters() const { return list_(recipe_); }
-    const Ranges& ranges() const { return *ranges_; }
-
-    /// The parameter or group with this key, in any letter case. An unknown key's error names the
-    /// nearest right one.
-    Parameter find(std::string_view key) const { return find(parameters(), key); }
-    FAUXSCOPE_LAZY Value get(std::string_view key) const { return value_of(single(key)); }
-
-    /// Fixes the value, in place of any range.
-    FAUXSCOPE_LAZY FAUXSCOPE_COLD void set(std::string_view key, const Value& value) const {
-        const Parameter parameter = single(key);
-        assign(parameter, value);
-        ranges_->erase(parameter.key);
-        if (parameter.kind == Parameter::Kind::count) drop_orphaned_ranges();
-    }
-
-    FAUXSCOPE_LAZY FAUXSCOPE_COLD void set_range(std::string_view key,
-                                                 const Interval& range) const {
-        const Parameter parameter = single(key);
-        check_range(parameter, range);
-        (*ranges_)[parameter.key] = range;
-    }
-
-    /// Takes a value as a person types it: `0.5`, `true`, a range `2..5`, or for a group of z, y
-    /// and x, three numbers `2,0.5,0.5`, two for y and x, or one for all.
-    FAUXSCOPE_LAZY FAUXSCOPE_COLD void set_text(std::string_view key, std::string_view text) const {
-        const Parameter parameter = find(key);
-        if (parameter.kind == Parameter::Kind::group && has_axes(parameter))
-            return set_axes(parameter.key, text);
-        const std::size_t dots = text.find("..");
-        if (parameter.is_number() && dots != std::string_view::npos) {
-            const auto low = parse_number(text.substr(0, dots));
-            const auto high = parse_number(text.substr(dots + 2));
-            if (low && high) return set_range(key, {*low, *high});
-        }
-        set(key, parse_value(parameter, text));
-    }
-
-    /// Takes `key=value`, as `--set` does.
-    FAUXSCOPE_LAZY FAUXSCOPE_COLD void apply(std::string_view assignment) const {
-        const std::size_t equals = assignment.find('=');
-        if (equals == std::string_view::npos)
-            throw ParameterError(concat("The setting '", assignment, "' has no '='. Write ",
-                                        "KEY=VALUE, or KEY=LOW..HIGH for a range."));
-        set_text(assignment.substr(0, equals), trimmed(assignment.substr(equals + 1)));
-    }
-
-    /// Checks every value and range, and that every asset with a path has been loaded.
-    FAUXSCOPE_LAZY FAUXSCOPE_COLD void validate() const {
-        const std::vector<Parameter> all = parameters();
-        for (const Parameter& parameter : all) {
-            if (parameter.kind == Parameter::Kind::group) continue;
-            check_value(parameter, value_of(parameter));
-            if (parameter.kind != Parameter::Kind::asset) continue;
-            if (const Asset& asset = parameter.asset(); !asset && !asset.path.empty())
-                throw ParameterError(
-                    concat(parameter.key, " names ", asset.path, ", which has not been loaded."));
-        }
-        for (const auto& [key, range] : *ranges_) check_range(find(all, key), range);
-    }
-
-private:
-    FAUXSCOPE_LAZY FAUXSCOPE_COLD static Parameter find(const std::vector<Parameter>& all,
-                                                        std::string_view key) {
-        const std::string wanted = lower_case(trimmed(key).substr(0, 200));
-        for (const Parameter& parameter : all)
-            if (parameter.key == wanted) return parameter;
-        throw ParameterError(concat("There is no parameter '", wanted, "'. ", advice(all, wanted)));
-    }
-
-    FAUXSCOPE_LAZY FAUXSCOPE_COLD static std::string advice(const std::vector<Parameter>& all,
-                                                            const std::string& wanted) {
-        const std::string_view leaf = std::string_view(wanted).substr(wanted.rfind('.') + 1);
-        std::string nearest;
-        std::size_t least = std::string::npos;
-        for (const Parameter& parameter : all) {
-            if (parameter.kind == Parameter::Kind::count) {
-                const std::string list = parameter.key.substr(0, parameter.key.rfind('.') + 1);
-                const double length = std::get<double>(value_of(parameter));
-                const std::string rest = wanted.starts_with(list) ? wanted.substr(list.size()) : "";
-                if (parse_number(rest.substr(0, rest.find('.'))).value_or(-1) >= length)
-                    return concat(parameter.key, " is ", length,
-                                  " and items count from 0; raise it first.");
-            }
-            // People often have the last word right and the group wrong or missing.
-            const std::size_t whole = 2 * edit_distance(wanted, parameter.key);
-            const std::size_t last = 4 * edit_distance(leaf, parameter.field.key) + 5;
-            const std::size_t distance = 100 * std::min(whole, last) + whole;
-            if (distance < least) {
-                least = distance;
-                nearest = parameter.key;
-            }
-        }
-        return concat("Did you mean '", nearest, "'?");
-    }
-
-    FAUXSCOPE_LAZY FAUXSCOPE_COLD Parameter single(std::string_view key) const {
-        const std::vector<Parameter> all = parameters();
-        Parameter parameter = find(all, key);
-        if (parameter.kind != Parameter::Kind::group) return parameter;
-        std::vector<std::string> members;
-        for (const Parameter& other : all)
-            if (other.key.starts_with(parameter.key + ".") && other.kind != Parameter::Kind::group)
-                members.push_back(other.key);
-        throw ParameterError(concat(parameter.key, " is a group. Use one of ", join(members), "."));
-    }
-
-    FAUXSCOPE_LAZY FAUXSCOPE_COLD bool has_axes(const Parameter& group) const {
-        const std::vector<Parameter> all = parameters();
-        return std::any_of(all.begin(), all.end(),
-                           [&](const Parameter& other) { return other.key == group.key + ".z"; });
-    }
-
-    FAUXSCOPE_LAZY FAUXSCOPE_COLD void set_axes(const std::string& key,
-                                                std::string_view text) const {
-        std::vector<std::string_view> parts = split(text, ",xX");
-        if (parts.size() > 3)
-            throw ParameterError(concat(key, " is '", text, "', but it takes Z,Y,X or Y,X."));
-        const bool fractional = find(key + ".x").kind == Parameter::Kind::real;
-        if (fractional && parts.size() == 2 && parts[0] != parts[1] &&
-            text.find_first_of(".xX") == text.npos)
-            throw ParameterError(concat(key, " is '", text,
-                                        "', which could be one number or two. Write ", parts[0],
-                                        ".", parts[1], " or ", parts[0], ".0,", parts[1], ".0."));
-        if (parts.size() == 1) parts.resize(3, text);
-        const std::string_view axes = std::string_view("zyx").substr(3 - parts.size());
-        for (std::size_t i = 0; i < parts.size(); ++i)
-            set_text(concat(key, ".", axes[i]), parts[i]);
-    }
-
-    FAUXSCOPE_LAZY FAUXSCOPE_COLD static void check_range(const Parameter& parameter,
-                                                          const Interval& range) {
-        if (!parameter.is_number())
-            throw ParameterError(concat(parameter.key, " cannot take a range."));
-        check_value(parameter, range.low);
-        check_value(parameter, range.high);
-        if (range.low > range.high)
-            throw ParameterError(concat(parameter.key, " is ", range.low, "..", range.high,
-                                        ", but a range must have its lower end first."));
-    }
-
-    FAUXSCOPE_LAZY FAUXSCOPE_COLD void drop_orphaned_ranges() const {
-        Ranges kept;
-        for (const Parameter& parameter : parameters())
-            kept.insert(ranges_->extract(parameter.key));
-        ranges_->swap(kept);
-    }
-
-    void* recipe_;
-    Ranges* ranges_;
-    std::vector<Parameter> (*list_)(void*);
-};
-
-}  // namespace fauxscope
-
-
-namespace fauxscope {
-
-enum class MethodKind { segment, detect };
-
-/// What a method reads.
-enum class MethodReads { grey, grey_and_seeds, rgb };
-
-/// One spot that a detector found.
-struct Detection {
-    Vec3 position{};      ///< In pixels.
-    double strength = 0;  ///< Its height in the filtered image, in standard deviations of noise.
-    Index frame = 0;
-
-    bool operator==(const Detection&) const = default;
-};
-
-struct Findings {
-    Image<Label> labels{};           ///< From a segmenter: the image's frames, in one channel.
-    std::vector<Detection> spots{};  ///< From a detector, frame by frame.
-    /// The value that each parameter left at 0 was given, from the first frame that had one.
-    std::vector<std::pair<std::string, double>> estimates{};
-};
-
-/// One frame, as a method gets it.
-struct MethodInput {
-    const Image<float>& image;
-    Index frame = 0;
-    View<const Label> seeds{};
-    Executor executor{};
-
-    View<const float> channel(Index c = 0) const { return image.view(frame, c); }
-};
-
-}  // namespace fauxscope
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// A segmenter or detector with its settings. Copies are deep. It is made from a parameter struct
-/// `P` that has a `name`, a `summary` and `reads`, and for which `analyse(P&, const MethodInput&)`
-/// gives a `Volume<Label>` or a list of `Detection` and fills in the parameters left at 0.
-class Method {
-public:
-    std::string_view name, summary;
-    MethodKind kind;
-    MethodReads reads;
-
-    template <class P>
-        requires requires { P::reads; }
-    Method(const P& params)
-        : name(P::name),
-          summary(P::summary),
-          kind(detects<P> ? MethodKind::detect : MethodKind::segment),
-          reads(P::reads),
-          held_(Held<P>{params, {}}),
-          settings_([](std::any& held) { return Settings(*std::any_cast<Held<P>>(&held)); }),
-          analyse_(&analyse_as<P>) {}
-
-    /// A range is where `tune` searches; `run` refuses one.
-    Settings settings() { return settings_(held_); }
-
-    /// `image` has one channel, or red, green and blue for a method that reads `rgb`. `seeds`, if
-    /// not empty, marks each object with its id. Throws `InputError` if they do not suit.
-    FAUXSCOPE_LAZY Findings run(const Image<float>& image, const Image<Label>& seeds = {},
-                                const Executor& executor = {}) const {
-        Method settled = *this;
-        const Settings used = settled.settings();
-        used.validate();
-        if (!used.ranges().empty())
-            throw ParameterError(concat(used.ranges().begin()->first, " is a range, which only ",
-                                        "tune takes. Give one value."));
-        check(image, seeds);
-        std::vector<Parameter> open = used.parameters();
-        std::erase_if(open, [](const Parameter& p) { return value_of(p) != Value(0.0); });
-        const ImageInfo& info = image.info();
-        Findings found;
-        if (kind == MethodKind::segment)
-            found.labels =
-                Image<Label>({info.frames, 1, info.shape, info.spacing_um, info.frame_interval_s});
-        for (Index t = 0; t < info.frames; ++t) {
-            executor.throw_if_cancelled();
-            const View<const Label> marks = seeds.empty() ? View<const Label>{} : seeds.view(t);
-            analyse_(settled.held_, {image, t, marks, executor}, found);
-        }
-        const std::span<const Label> ids = found.labels.values();
-        const bool wide = std::any_of(ids.begin(), ids.end(), [](Label id) { return id > 65535; });
-        found.labels.set_type(wide ? PixelType::uint32 : PixelType::uint16);
-        for (const Parameter& parameter : open)
-            if (const double value = std::get<double>(value_of(parameter)); value != 0)
-                found.estimates.emplace_back(parameter.key, value);
-        return found;
-    }
-
-private:
-    template <class P>
-    struct Held : P {
-        Ranges ranges;
-    };
-    template <class P>
-    static constexpr bool detects =
-        requires(P& params, const MethodInput& input) { analyse(params, input).front().strength; };
-
-    template <class P>
-    static void analyse_as(std::any& held, const MethodInput& input, Findings& found) {
-        P& params = *std::any_cast<Held<P>>(&held);
-        if constexpr (detects<P>) {
-            for (const Detection& spot : analyse(params, input))
-                found.spots.push_back({spot.position, spot.strength, input.frame});
-        } else {
-            found.labels.view(input.frame).assign(analyse(params, input));
-        }
-    }
-
-    FAUXSCOPE_LAZY void check(const Image<float>& image, const Image<Label>& seeds) const {
-        const ImageInfo& info = image.info();
-        if (image.empty())
-            throw InputError(concat(name, " needs an image, but this one is empty."));
-        if (reads == MethodReads::rgb && (info.channels < 3 || info.shape.z > 1))
-            throw InputError(concat(name, " needs one plane of H&E in red, green and blue. For ",
-                                    "fluorescence, use watershed or twang."));
-        if (reads != MethodReads::rgb && info.channels != 1)
-            throw InputError(concat(name, " needs one channel, but the image has ", info.channels,
-                                    ". Pick one with select_channel."));
-        Index unusable = 0;
-        for (const float value : image.values()) unusable += std::abs(value) <= 1e15f ? 0 : 1;
-        if (unusable > 0)
-            throw InputError(concat(name, " needs values within ±1e15, but ", unusable,
-                                    " are larger or not numbers. Rescale the image."));
-        if (seeds.empty()) return;
-        if (reads != MethodReads::grey_and_seeds)
-            throw InputError(concat(name, " takes no seeds. Leave them out, or use watershed."));
-        if (seeds.shape() != info.shape || seeds.info().frames != info.frames)
-            throw InputError(concat("The seeds are ", seeds.info().frames, "x", seeds.shape(),
-                                    " (t, z, y, x), but the image is ", info.frames, "x",
-                                    info.shape, ". Give seeds of the image's own size."));
-    }
-
-    std::any held_;
-    Settings (*settings_)(std::any&);
-    void (*analyse_)(std::any&, const MethodInput&, Findings&);
-};
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-FAUXSCOPE_EXACT_BEGIN
-// What methods read off the image where a parameter is left at 0.
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-inline constexpr Field z_step_field{
-    "z_step_px",
-    "px",
-    {0, 100},
-    "Distance between planes, in pixels. 0 takes it from the voxel size, else from the image."};
-
-inline constexpr Field diameter_field{
-    "diameter_px",
-    "px",
-    {0, 2000},
-    "Width of a typical object; other sizes left at 0 follow it. 0 estimates it.",
-    Rank::primary};
-
-inline void fill_if_zero(double& parameter, double estimate) {
-    if (parameter == 0) parameter = estimate;
-}
-
-/// The standard deviation of white noise, from second differences along x.
-FAUXSCOPE_LAZY double pixel_noise(View<const float> image) {
-    if (image.shape().x < 3) return 0;
-    const Box middle = image.box().grown({0, 0, -1});
-    const Volume<float> bends = voxelwise([](auto a, auto b, auto c) { return (a - b) + (c - b); },
-                                          image.crop(middle.from({0, 0, 1})), image.crop(middle),
-                                          image.crop(middle.from({0, 0, -1})));
-    return robust_sd(sampled_values(bends)) / std::sqrt(6.0);
-}
-
-/// The height below which the image, blurred by `sigma`, shows only rounding or `deviations` of
-/// its noise.
-FAUXSCOPE_LAZY double noise_floor(View<const float> image, const Vec3& sigma, double deviations) {
-    double averaged = 1;
-    for (int axis = 0; axis < 3; ++axis)
-        if (image.shape()[axis] > 1)
-            averaged *= std::max(1.0, 2 * sigma[axis] / std::numbers::inv_sqrtpi);
-    const Interval range = value_range(image);
-    return std::max(deviations * pixel_noise(image) / std::sqrt(averaged),
-                    1e-5 * std::max(range.high, -range.low));
-}
-
-/// Gives `z_step` the ratio of the voxel's sides or, if that is not known, the one at which the
-/// image is as steep along z as along x.
-FAUXSCOPE_LAZY double settle_z_step(double& z_step, const MethodInput& input) {
-    const View<const float> image = input.channel();
-    if (image.shape().z == 1) return 1;
-    const Vec3& spacing = input.image.info().spacing_um;
-    if (z_step == 0 && spacing.z > 0 && spacing.x > 0) z_step = spacing.z / spacing.x;
-    if (z_step == 0) {
-        z_step = 1;
-        for (int round = 0; round < 3; ++round) {
-            const Volume<float> smooth = blurred(image, in_voxels(2, z_step));
-            Vec3 energy;
-            for_each_voxel(image.box(), [&](const Index3& p) {
-                const Vec3 gradient = gradient_at(smooth, p, 1);
-                energy = energy + gradient * gradient;
-            });
-            if (energy.y + energy.x > 0)
-                z_step = std::clamp(std::sqrt(2 * energy.z / (energy.y + energy.x)), 0.5, 10.0);
-        }
-    }
-    return z_step = std::clamp(z_step, 0.01, 100.0);
-}
-
-/// The planes with the most contrast, at most `count`.
-FAUXSCOPE_LAZY Volume<float> richest_planes(View<const float> image, Index count) {
-    std::vector<std::pair<double, Index>> ranked;
-    ranked.reserve(image.shape().z);
-    for (Index z = 0; z < image.shape().z; ++z)
-        ranked.emplace_back(-variance(sampled_values(image.plane(z))), z);
-    std::sort(ranked.begin(), ranked.end());
-    const Index taken = std::min(count, image.shape().z);
-    const Index stride = std::max<Index>(image.shape().z / 3 / taken, 1);
-    Volume<float> planes({taken, image.shape().y, image.shape().x});
-    for (Index i = 0; i < taken; ++i)
-        planes.view().plane(i).assign(image.plane(ranked[i * stride].second));
-    return planes;
-}
-
-/// Where the parabola through the scores round `best` has its top, as a fractional index.
-FAUXSCOPE_LAZY double refined_index(const std::vector<double>& scores, Index best) {
-    const auto whole = static_cast<double>(best);
-    if (best == 0 || best + 1 == std::ssize(scores)) return whole;
-    const double before = scores[best - 1], after = scores[best + 1];
-    const double bend = before + after - 2 * scores[best];
-    return bend < 0 ? whole + std::clamp((before - after) / (2 * bend), -0.5, 0.5) : whole;
-}
-
-FAUXSCOPE_LAZY double peak_index(const std::vector<double>& scores) {
-    return refined_index(scores, std::max_element(scores.begin(), scores.end()) - scores.begin());
-}
-
-inline constexpr double blob_scale_ratio = 1.3;
-
-/// How strongly bright blobs show at each sigma from `finest` to `widest`, times a `power` of it.
-FAUXSCOPE_LAZY std::vector<double> blob_scores(View<const float> planes, double finest,
-                                               double widest, double power) {
-    std::vector<double> scores;
-    for (int i = 0;; ++i) {
-        const double sigma = finest * math::pow(blob_scale_ratio, i);
-        if (i > 0 && sigma > widest) return scores;
-        double sum = 0;
-        for (const double value : sampled_values(blob_response(planes, {0, sigma, sigma}), 65536))
-            sum += value > 0 ? value * value * value * value : 0;
-        scores.push_back(sum * math::pow(sigma, power));
-    }
-}
-
-/// The diameter of the image's typical bright blob in pixels, by Lindeberg's scale selection. Of
-/// several sizes that stand out it takes the finest, so nuclei and not their clusters.
-FAUXSCOPE_LAZY double blob_diameter(View<const float> image) {
-    const double widest = static_cast<double>(std::min(image.shape().y, image.shape().x)) / 6;
-    Volume<float> planes =
-        above_background(richest_planes(image, 4), {0, 1.5, 1.5}, {0, widest, widest});
-    // Cut off at the figure's median, objects lose their texture and count alike, dim or bright.
-    std::vector<float> figure = sampled_values(planes, 65536);
-    const double ground = lowest_class_limit(figure, 3);
-    std::erase_if(figure, [=](float value) { return value < ground; });
-    const auto top = static_cast<float>(quantile(figure, 0.45) + 1e-30);
-    map_voxels(planes, [=](auto v) { return simd::min(v / top, simd::splat(1.0f)); }, planes);
-    constexpr double finest = 1.5;
-    const std::vector<double> scores = blob_scores(planes, finest, widest, -1);
-    const double most = *std::max_element(scores.begin(), scores.end());
-    Index best = std::max_element(scores.begin(), scores.end()) - scores.begin();
-    for (Index i = std::ssize(scores) - 2; i > 0; --i)
-        if (scores[i] >= scores[i - 1] && scores[i] > scores[i + 1] && (i < best || best == 0) &&
-            scores[i] > most / 4)
-            best = i;
-    // The sections of a ball are narrower than the ball.
-    const double per_sigma = 2 * std::sqrt(image.shape().z > 1 ? 3.0 : 2.0);
-    return per_sigma * finest * math::pow(blob_scale_ratio, refined_index(scores, best));
-}
-
-FAUXSCOPE_LAZY void settle_diameter(double& diameter, View<const float> image) {
-    diameter = std::clamp(diameter == 0 ? blob_diameter(image) : diameter, 2.0, 2000.0);
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/imgproc/median.hpp
-
-#include <algorithm>
-#include <array>
-#include <utility>
-#include <vector>
-
-
-FAUXSCOPE_EXACT_BEGIN
-// A window is three columns along x, each of 3 or 9 values. A column is sorted once and serves
-// three windows; a fixed network of comparisons then finds the median.
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-FAUXSCOPE_INLINE void order_lanes(simd::Floats& low, simd::Floats& high) {
-    const simd::Floats least = simd::min(low, high);
-    high = simd::max(low, high);
-    low = least;
-}
-
-/// Each two-digit hexadecimal number names a pair of elements to put in order.
-template <int... pairs>
-FAUXSCOPE_INLINE void sorting_network(simd::Floats* v) {
-    (order_lanes(v[pairs / 16], v[pairs % 16]), ...);
-}
-
-/// The value of rank `rank` among `at[0]`, `at[1]` and `at[2]`, in each lane.
-template <int rank>
-FAUXSCOPE_INLINE simd::Floats rank_of_three(const float* at) {
-    simd::Floats v[] = {simd::load(at), simd::load(at + 1), simd::load(at + 2)};
-    sorting_network<0x01, 0x12, 0x01>(v);
-    return v[rank];
-}
-
-/// `sorted + i * pitch` holds each column's value of rank i.
-FAUXSCOPE_INLINE simd::Floats median_of_9(const float* sorted, Index pitch) {
-    simd::Floats v[] = {rank_of_three<2>(sorted), rank_of_three<1>(sorted + pitch),
-                        rank_of_three<0>(sorted + 2 * pitch)};
-    sorting_network<0x01, 0x12, 0x01>(v);
-    return v[1];
-}
-
-/// Once the 9 x 3 table is sorted both ways, 7 values are known to lie below the median and 7
-/// above. The other 13 form three sorted lists.
-FAUXSCOPE_INLINE simd::Floats median_of_27(const float* sorted, Index pitch) {
-    simd::Floats ends[] = {rank_of_three<2>(sorted),
-                           rank_of_three<2>(sorted + pitch),
-                           rank_of_three<2>(sorted + 2 * pitch),
-                           rank_of_three<2>(sorted + 3 * pitch),
-                           rank_of_three<0>(sorted + 5 * pitch),
-                           rank_of_three<0>(sorted + 6 * pitch),
-                           rank_of_three<0>(sorted + 7 * pitch),
-                           rank_of_three<0>(sorted + 8 * pitch)};
-    sorting_network<0x04, 0x15, 0x26, 0x37, 0x24, 0x35, 0x12, 0x34, 0x56>(ends);
-    simd::Floats seventh = ends[6];
-#pragma GCC unroll 5
-    for (int i = 0; i < 5; ++i) {
-        const simd::Floats middle = rank_of_three<1>(sorted + (2 + i) * pitch);
-        seventh = simd::min(seventh, simd::max(middle, ends[5 - i]));
-    }
-    return seventh;
-}
-
-/// One row of medians. `sorted` has room for a row of `pitch` values for each of `i`.
-template <int... i>
-void median_of_row(View<const float> in, Index z, Index y, float* sorted, Index pitch, float* out) {
-    constexpr bool flat = sizeof...(i) == 3;
-    const Index3 shape = in.shape();
-    const std::array rows{&in(std::clamp<Index>(z + i / 3 - 1, 0, shape.z - 1),
-                              std::clamp<Index>(y + i % 3 - 1, 0, shape.y - 1), 0)...};
-    for (Index x = 0; x < shape.x; x += simd::lanes) {
-        simd::Floats v[] = {simd::load(rows[i] + x, shape.x - x)...};
-        if constexpr (flat)
-            sorting_network<0x01, 0x12, 0x01>(v);
-        else
-            sorting_network<0x03, 0x17, 0x25, 0x48, 0x07, 0x24, 0x38, 0x56, 0x02, 0x13, 0x45, 0x78,
-                            0x14, 0x36, 0x57, 0x01, 0x24, 0x35, 0x68, 0x23, 0x45, 0x67, 0x12, 0x34,
-                            0x56>(v);
-        (simd::store(sorted + i * pitch + 1 + x, v[i]), ...);
-    }
-    for (float* const row : {sorted + i * pitch...}) {
-        row[0] = row[1];
-        row[shape.x + 1] = row[shape.x];
-    }
-    for (Index x = 0; x < shape.x; x += simd::lanes) {
-        if constexpr (flat)
-            simd::store(out + x, median_of_9(sorted + x, pitch), shape.x - x);
-        else
-            simd::store(out + x, median_of_27(sorted + x, pitch), shape.x - x);
-    }
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// The median of each 3x3x3 window, or 3x3 in a single plane. Past the border the nearest voxel
-/// repeats. The views have one shape and may be the same, at the cost of a copy.
-FAUXSCOPE_LAZY void median_filter(View<const float> in, View<float> out) {
-    require_same_shape(in, out, "median_filter");
-    if (in.size() == 0) return;
-    if (in.data() == out.data()) return median_filter(Volume<float>(in), out);
-    const Index pitch = round_up(in.shape().x, simd::lanes) + simd::lanes;
-    std::vector<float> sorted(9 * pitch);
-    const auto filter_row = in.shape().z == 1 ? &detail::median_of_row<0, 1, 2>
-                                              : &detail::median_of_row<0, 1, 2, 3, 4, 5, 6, 7, 8>;
-    for (Index z = 0; z < in.shape().z; ++z)
-        for (Index y = 0; y < in.shape().y; ++y)
-            filter_row(in, z, y, sorted.data(), pitch, &out(z, y, 0));
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-FAUXSCOPE_EXACT_BEGIN
-// What the spot detectors share: the spots' size, and the noise that they must stand out from.
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-inline constexpr Field spot_sigma_field{
-    "sigma_px", "px", {0, 50}, "Gaussian sigma of a spot. 0 estimates it.", Rank::primary};
-inline constexpr Field spot_depth_field{
-    "sigma_z_px", "planes", {0, 50}, "The same along z, in a stack. 0 estimates it."};
-
-/// How noise varies over the image, as on a bright cell: the mean size of second differences along
-/// x, in blocks of `side` pixels.
-class NoiseMap {
-public:
-    static constexpr Index side = 16;
-
-    explicit NoiseMap(View<const float> image) : blocks_(measure(image)) {}
-
-    /// Rescales an image that was band-pass filtered at `sigma`, so that its noise has a standard
-    /// deviation of 1 everywhere.
-    FAUXSCOPE_LAZY void standardise(View<float> filtered, const Vec3& sigma) const {
-        const Index3& shape = filtered.shape();
-        const std::vector<float> by_z = border_weights(shape.z, sigma.z),
-                                 by_y = border_weights(shape.y, sigma.y),
-                                 by_x = border_weights(shape.x, sigma.x);
-        std::vector<float> weights(shape.x);
-        for_each_voxel({{}, {shape.z, shape.y, 1}}, [&](const Index3& p) {
-            if (p.y % side == 0)
-                for (Index x = 0; x < shape.x; ++x)
-                    weights[x] = by_x[x] / blocks_(p.z, p.y / side, x / side);
-            const float by_row = by_z[p.z] * by_y[p.y];
-            map_row(
-                filtered.row(p.z, p.y), [=](auto v, auto w) { return v * w * by_row; },
-                &filtered[p], weights.data());
-        });
-        // With no noise at all, what is left is rounding.
-        const double spread = std::max(robust_sd(sampled_values(filtered)), 0.01);
-        const auto scale = static_cast<float>(1 / spread);
-        map_voxels(filtered, [=](auto v) { return v * scale; }, filtered);
-    }
-
-private:
-    /// Near a mirrored border a filter meets the same noise twice, so it averages less away.
-    static std::vector<float> border_weights(Index size, double sigma) {
-        std::vector<float> weights(size, 1);
-        for (Index i = 0; i < size && static_cast<double>(i) < 3 * sigma; ++i) {
-            const double gap = (static_cast<double>(i) + 0.5) / sigma;
-            const auto weight = static_cast<float>(1 / std::sqrt(1 + math::exp(-gap * gap)));
-            weights[i] *= weight;
-            weights[size - 1 - i] *= weight;
-        }
-        return weights;
-    }
-
-    static Volume<float> measure(View<const float> image) {
-        const Index3& shape = image.shape();
-        Volume<float> blocks({shape.z, ceil_div(shape.y, side), ceil_div(shape.x, side)});
-        std::vector<float> sums(shape.x);
-        const auto add_bend = [](auto sum, auto a, auto b, auto c) {
-            return sum + simd::abs((a - b) + (c - b));
-        };
-        for_each_voxel({{}, {shape.z, blocks.shape().y, shape.x > 2 ? 1 : 0}}, [&](Index3 block) {
-            const Index top = std::max<Index>(std::min(block.y * side, shape.y - side), 0);
-            std::fill(sums.begin(), sums.end(), 0);
-            for (Index y = top; y < std::min(top + side, shape.y); ++y) {
-                const float* const row = &image(block.z, y, 0);
-                map_row(std::span(sums).first(shape.x - 2), add_bend, sums.data(), row, row + 1,
-                        row + 2);
-            }
-            for (; block.x < blocks.shape().x; ++block.x) {
-                const Index left = std::max<Index>(std::min(block.x * side, shape.x - 2 - side), 0);
-                const Index count = std::min(side, shape.x - 2);
-                blocks[block] = static_cast<float>(mean(std::span(sums).subspan(left, count)) /
-                                                   static_cast<double>(std::min(side, shape.y)));
-            }
-        });
-        gaussian_blur(blocks, blocks, {1, 1, 1}, Border::mirror);
-        const Interval range = value_range(image);
-        const double rounding = 1e-3 * std::max(range.high, -range.low) + 1e-30;
-        const auto least = static_cast<float>(std::max(mean(blocks.values()) / 2, rounding));
-        for (float& block : blocks.values()) block = std::max(block, least);
-        return blocks;
-    }
-
-    Volume<float> blocks_;
-};
-
-/// The sigma at which the Laplacian answers the clearest spots most strongly, which for a Gaussian
-/// spot is its own. 2 pixels if nothing stands out.
-FAUXSCOPE_LAZY double spot_sigma(View<const float> image) {
-    const Volume<float> planes = richest_planes(image, 4);
-    const NoiseMap noise(planes);
-    // Hot pixels and single photons must not pass for spots.
-    Volume<float> calm(planes.shape());
-    for (Index z = 0; z < planes.shape().z; ++z)
-        median_filter(planes.view().plane(z), calm.view().plane(z));
-    constexpr double finest = 0.8, ratio = 1.35, clear = 4.5;
-    std::vector<Volume<float>> responses;
-    std::vector<Index3> spots;
-    double most = 0;
-    for (int i = 0; i < 7; ++i) {
-        const double sigma = finest * math::pow(ratio, i);
-        responses.push_back(blob_response(planes, {0, sigma, sigma}));
-        if (i == 0) continue;
-        Volume<float> z = blob_response(calm, {0, sigma, sigma});
-        noise.standardise(z, {0, sigma, sigma});
-        const std::vector<Index3> found = local_maxima(z, {0, 2 * sigma, 2 * sigma}, clear);
-        double evidence = 0;
-        for (const Index3& p : found) evidence += math::log(z[p] / clear);
-        if (evidence > most) spots = found;
-        most = std::max(most, evidence);
-    }
-    if (spots.size() < 3) return 2;
-    // Each spot has one vote, spread over the scales, so that noise in one cannot tip it.
-    std::vector<double> scores(responses.size());
-    for (const Index3& p : spots) {
-        double total = 1e-30;
-        for (const Volume<float>& response : responses) total += std::abs(response[p]);
-        for (std::size_t i = 0; i < scores.size(); ++i) scores[i] += responses[i][p] / total;
-    }
-    return finest * math::pow(ratio, peak_index(scores));
-}
-
-/// The sigma along z of the clearest spots, from how much of each is left one plane away.
-FAUXSCOPE_LAZY double spot_sigma_z(View<const float> image, double sigma) {
-    Volume<float> z = blob_response(image, {0, sigma, sigma});
-    NoiseMap(image).standardise(z, {0, sigma, sigma});
-    double centres = 0, sides = 0;
-    const Volume<float> smooth = blurred(z, {1, 0, 0});
-    const auto clear = static_cast<float>(5 * robust_sd(sampled_values(smooth)));
-    for (const Index3& p : local_maxima(smooth, {2, 2 * sigma, 2 * sigma}, clear)) {
-        if (p.z == 0 || p.z + 1 == z.shape().z) continue;
-        centres += z[p];
-        sides += (z(p.z - 1, p.y, p.x) + z(p.z + 1, p.y, p.x)) / 2;
-    }
-    if (!(centres > 0)) return 1;
-    return std::sqrt(-0.5 / math::log(std::clamp(sides / centres, 0.05, 0.97)));
-}
-
-/// Fills in what is 0, and gives the sigma along each axis.
-FAUXSCOPE_LAZY Vec3 settle_spot(double& sigma, double& sigma_z, View<const float> image) {
-    if (sigma == 0) sigma = spot_sigma(image);
-    if (image.shape().z == 1) return {0, sigma, sigma};
-    if (sigma_z == 0) sigma_z = spot_sigma_z(image, sigma);
-    return {sigma_z, sigma, sigma};
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-namespace fauxscope {
-
-/// Feature point detection, after Sbalzarini and Koumoutsakos (2005).
-struct FpdParams {
-    static constexpr std::string_view name = "fpd";
-    static constexpr std::string_view summary =
-        "Feature points: maxima of a band-pass filter, refined to centroids.";
-    static constexpr MethodReads reads = MethodReads::grey;
-
-    double sigma_px = 0, sigma_z_px = 0, smoothing = 0.8, radius = 2.5;
-    double threshold = 4.5, percentile = 100, cutoff = 0;
-
-    static void fields(auto&& visit) {
-        using P = FpdParams;
-        visit(&P::sigma_px, detail::spot_sigma_field);
-        visit(&P::sigma_z_px, detail::spot_depth_field);
-        visit(&P::smoothing, Field{"smoothing",
-                                   "",
-                                   {0.1, 2},
-                                   "Sigma of the Gaussian that removes noise, in spot sigmas."});
-        visit(&P::radius, Field{"radius",
-                                "",
-                                {1, 8},
-                                "Of the window for background and centroid, in spot sigmas."});
-        visit(&P::threshold, Field{"threshold",
-                                   "",
-                                   {0, 1000},
-                                   "Least height of a spot, in standard deviations of noise.",
-                                   Rank::primary});
-        visit(&P::percentile, Field{"percentile",
-                                    "%",
-                                    {0.001, 100},
-                                    "A spot must also be among this share of brightest pixels."});
-        visit(&P::cutoff, Field{"cutoff",
-                                "",
-                                {0, 16},
-                                "Drops spots unlike the others in mass and size. 0 keeps all."});
-    }
-};
-
-}  // namespace fauxscope
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// The moments of the positive values within an ellipsoid.
-struct FeatureMoments {
-    Index3 centre;
-    Vec3 offset{};
-    double mass = 0, spread = 0;
-};
-
-FAUXSCOPE_LAZY FeatureMoments feature_moments(View<const float> image, const Index3& centre,
-                                              std::span<const Index3> window) {
-    FeatureMoments moments{centre};
-    for (const Index3& step : window) {
-        if (!image.box().contains(centre + step)) continue;
-        const double value = std::max(image[centre + step], 0.0f);
-        const Vec3 d = step.as<double>();
-        moments.mass += value;
-        moments.offset = moments.offset + d * value;
-        moments.spread += dot(d, d) * value;
-    }
-    if (moments.mass > 0) {
-        moments.offset = moments.offset * (1 / moments.mass);
-        moments.spread /= moments.mass;
-    }
-    return moments;
-}
-
-/// Moves the window until the centroid lies in its middle voxel.
-FAUXSCOPE_LAZY FeatureMoments centred_feature(View<const float> image, const Index3& start,
-                                              std::span<const Index3> window) {
-    FeatureMoments moments = feature_moments(image, start, window);
-    for (int round = 0; round < 3; ++round) {
-        Index3 next = moments.centre;
-        for (int axis = 0; axis < 3; ++axis)
-            if (std::abs(moments.offset[axis]) > 0.5)
-                next[axis] += moments.offset[axis] > 0 ? 1 : -1;
-        if (next == moments.centre) break;
-        moments = feature_moments(image, next, window);
-    }
-    return moments;
-}
-
-/// The paper's score: the density of all features round each one, by mass and spread, with a
-/// Gaussian of sigma 0.1. Counting them in small cells keeps the time linear.
-FAUXSCOPE_LAZY std::vector<double> likeness_scores(const std::vector<FeatureMoments>& features) {
-    constexpr double sigma = 0.1, cell = sigma / 2;
-    double heaviest = 1e-30;
-    for (const FeatureMoments& feature : features) heaviest = std::max(heaviest, feature.mass);
-    const auto cell_of = [&](const FeatureMoments& feature) {
-        return std::pair(static_cast<Index>(feature.mass / heaviest / cell),
-                         static_cast<Index>(feature.spread / cell));
-    };
-    std::map<std::pair<Index, Index>, double> counts;
-    for (const FeatureMoments& feature : features) ++counts[cell_of(feature)];
-    const double unit = 2 * std::numbers::pi * sigma * sigma * static_cast<double>(features.size());
-    std::vector<double> scores;
-    for (const FeatureMoments& feature : features) {
-        const std::pair own = cell_of(feature);
-        double sum = 0;
-        for_each_voxel({{0, -8, -8}, {1, 9, 9}}, [&](const Index3& d) {
-            const auto other = counts.find({own.first + d.y, own.second + d.x});
-            const Vec3 gap = d.as<double>() * (cell / sigma);
-            if (other != counts.end()) sum += other->second * math::exp(-dot(gap, gap) / 2);
-        });
-        scores.push_back(sum / unit);
-    }
-    return scores;
-}
-
-/// A Gaussian less the mean of a box that reaches `radius` each way.
-FAUXSCOPE_LAZY Volume<float> restored(View<const float> image, const Vec3& sigma,
-                                      const Vec3& radius) {
-    Volume<float> smooth = blurred(image, sigma), ground(image.shape());
-    for (int axis = 2; axis >= 0; --axis) {
-        const auto size = 2 * static_cast<std::size_t>(std::round(radius[axis])) + 1;
-        const std::vector<float> taps(size, 1 / static_cast<float>(size));
-        filter_axis(axis == 2 ? smooth : ground, ground, axis, taps, Border::mirror);
-    }
-    add_scaled(smooth, ground, -1);
-    return smooth;
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-FAUXSCOPE_LAZY std::vector<Detection> analyse(FpdParams& params, const MethodInput& input) {
-    const View<const float> image = input.channel();
-    const Vec3 sigma = detail::settle_spot(params.sigma_px, params.sigma_z_px, image);
-    Vec3 radius, apart;
-    for (int axis = 0; axis < 3; ++axis) {
-        radius[axis] = std::max(sigma[axis] * params.radius, 1.5);
-        apart[axis] = std::max(radius[axis] / 2, 1.5);
-    }
-    Volume<float> heights = detail::restored(image, sigma * params.smoothing, radius);
-    detail::NoiseMap(image).standardise(heights, sigma * params.smoothing);
-    double floor = params.threshold;
-    if (params.percentile < 100)
-        floor = std::max(floor, quantile(heights.values(), 1 - params.percentile / 100));
-
-    std::vector<Index3> window;
-    const Box reach = detail::box_about({}, radius);
-    for_each_voxel(reach & Box{Index3::all(1) - image.shape(), image.shape()},
-                   [&](const Index3& d) {
-                       if (length(d.as<double>() / radius) <= 1) window.push_back(d);
-                   });
-    std::vector<detail::FeatureMoments> features;
-    std::vector<Detection> spots;
-    std::set<const float*> taken;
-    for (const Index3& peak : local_maxima(heights, apart, static_cast<float>(floor))) {
-        const detail::FeatureMoments feature = detail::centred_feature(heights, peak, window);
-        if (!taken.insert(&heights[feature.centre]).second) continue;
-        features.push_back(feature);
-        spots.push_back({feature.centre.as<double>() + feature.offset, heights[peak]});
-    }
-    if (params.cutoff == 0) return spots;
-    const std::vector<double> scores = detail::likeness_scores(features);
-    std::vector<Detection> kept;
-    for (std::size_t i = 0; i < spots.size(); ++i)
-        if (scores[i] >= params.cutoff) kept.push_back(spots[i]);
-    return kept;
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/analysis/glands.hpp
-
-#include <algorithm>
-#include <cstdint>
-#include <numbers>
-#include <string_view>
-#include <vector>
-
-// fauxscope/analysis/objects.hpp
-
-#include <algorithm>
-#include <cstdint>
-#include <numbers>
-#include <vector>
-
-// fauxscope/imgproc/morphology.hpp
-
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <cstring>
-#include <utility>
-#include <vector>
-
-// fauxscope/imgproc/distance.hpp
-
-#include <algorithm>
-#include <bit>
-#include <cmath>
-#include <cstdint>
-#include <limits>
-#include <vector>
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// Where on a voxel of the other side a distance ends.
-enum class DistanceTo { centres, faces };
-
-/// One pass of the separable transform: along a line of squared distances, each value becomes the
-/// least, over all others, of that value plus the squared gap between the two.
-class SquaredDistancePass {
-public:
-    /// Lines are `stride` values apart in `spread`.
-    static constexpr Index stride = 64;
-    /// How far the vectors search. Values that far before and after a line must be infinite.
-    static constexpr Index reach = 48;
-
-    SquaredDistancePass(Index length, double step, DistanceTo target, float ceiling)
-        : length_(length),
-          step_(step),
-          shift_(target == DistanceTo::faces ? 0.5 : 0),
-          costs_(std::max(length, reach) + 2) {
-        for (Index k = 1; k < std::ssize(costs_); ++k) {
-            const double gap = (static_cast<double>(k) - shift_) * step;
-            costs_[k] = static_cast<float>(std::min<double>(gap * gap, ceiling));
-        }
-    }
-
-    /// The squared length of a gap of 0, 1, 2 and more voxels.
-    const std::vector<float>& costs() const { return costs_; }
-
-    /// Takes as many lines as there are lanes. Most distances are short, so vectors search outwards
-    /// until nothing nearer can come; only a line with a longer one pays for its envelope.
-    FAUXSCOPE_LAZY void spread(const float* lines, float* out) {
-        unsigned unfinished = 0;
-        for (Index i = 0; i < length_ && unfinished != (1U << simd::lanes) - 1; ++i) {
-            const float* const at = lines + i * stride;
-            simd::Floats best = simd::load(at);
-            for (Index k = 1; k <= reach && simd::any(best > costs_[k]);)
-                for (const Index stop = k + 4; k < stop; ++k) {
-                    const auto before = simd::load(at - k * stride);
-                    best =
-                        simd::min(best, simd::min(before, simd::load(at + k * stride)) + costs_[k]);
-                }
-            unfinished |= simd::lane_bits(best > costs_[reach + 1]);
-            simd::store(out + i * stride, best);
-        }
-        for (; unfinished != 0; unfinished &= unfinished - 1) {
-            const int lane = std::countr_zero(unfinished);
-            lower_envelope(lines + lane, out + lane);
-        }
-    }
-
-private:
-    struct Parabola {
-        double centre, height;
-        double from;  ///< Where it becomes the lowest.
-    };
-
-    /// Felzenszwalb and Huttenlocher, Distance Transforms of Sampled Functions (2012). A face
-    /// between two voxels belongs to both, so it takes the lesser value.
-    FAUXSCOPE_LAZY void lower_envelope(const float* line, float* out) {
-        const double weight = step_ * step_;
-        hull_.clear();
-        for (Index i = 0; i < length_; ++i) {
-            const float value = std::min(line[i * stride], line[(shift_ > 0 ? i + 1 : i) * stride]);
-            Parabola next{static_cast<double>(i) + shift_, value, 0};
-            for (; !hull_.empty(); hull_.pop_back()) {
-                const Parabola& last = hull_.back();
-                const double lead =
-                    (next.height - last.height) / (weight * (next.centre - last.centre));
-                next.from = std::max(0.0, 0.5 * (next.centre + last.centre + lead));
-                if (next.from > last.from) break;
-            }
-            hull_.push_back(next);
-        }
-        std::size_t k = 0;
-        for (Index i = 0; i < length_; ++i) {
-            const auto position = static_cast<double>(i);
-            while (k + 1 < hull_.size() && hull_[k + 1].from <= position) ++k;
-            const double gap = position - hull_[k].centre;
-            const double least = hull_[k].height + weight * gap * gap;
-            out[i * stride] = static_cast<float>(std::min<double>(line[i * stride], least));
-        }
-    }
-
-    Index length_;
-    double step_, shift_;
-    std::vector<float> costs_;
-    std::vector<Parabola> hull_;
-};
-
-/// Runs `pass` along y, on strips that fit the cache.
-FAUXSCOPE_LAZY void spread_squared_distances(View<float> squares, SquaredDistancePass pass) {
-    constexpr Index stride = SquaredDistancePass::stride, reach = SquaredDistancePass::reach;
-    const Index3 shape = squares.shape();
-    if (shape.y == 1) return;
-    std::vector<float> padded((shape.y + 2 * reach) * stride,
-                              std::numeric_limits<float>::infinity());
-    std::vector<float> result(shape.y * stride);
-    float* const lines = &padded[reach * stride];
-    for (Index z = 0; z < shape.z; ++z)
-        for (Index left = 0; left < shape.x; left += stride) {
-            const Index width = std::min(stride, shape.x - left);
-            for (Index y = 0; y < shape.y; ++y)
-                for (Index x = 0; x < width; x += simd::lanes)
-                    simd::store(lines + y * stride + x,
-                                simd::load(&squares(z, y, left + x), width - x));
-            for (Index x = 0; x < width; x += simd::lanes) pass.spread(lines + x, &result[x]);
-            for (Index y = 0; y < shape.y; ++y)
-                std::copy_n(&result[y * stride], width, &squares(z, y, left));
-        }
-}
-
-/// The squared distance from each voxel on `side` to the other side, up to `ceiling`; else 0.
-FAUXSCOPE_LAZY Volume<float> squared_distances(View<const std::uint8_t> mask, MaskSide side,
-                                               const Vec3& spacing, DistanceTo target,
-                                               float ceiling) {
-    const Index3& shape = mask.shape();
-    Volume<float> squares(shape);
-    if (mask.size() == 0) return squares;
-    const SquaredDistancePass along_x(shape.x, spacing.x, target, ceiling);
-    const std::vector<float>& rising = along_x.costs();
-    const std::vector<float> falling(rising.rbegin(), rising.rend());
-    for (Index z = 0; z < shape.z; ++z)
-        for (Index y = 0; y < shape.y; ++y)
-            for_each_mask_run(mask.row(z, y), side, [&](Index begin, Index end) {
-                float* const row = &squares(z, y, 0);
-                if (end - begin == shape.x) return std::fill(row, row + end, ceiling);
-                const Index peak = begin == 0 ? 0 : end == shape.x ? end : (begin + end) / 2;
-                std::copy_n(rising.begin() + 1, peak - begin, row + begin);
-                std::copy_n(falling.end() - 1 - (end - peak), end - peak, row + peak);
-            });
-    for (const int axis : {1, 0})
-        spread_squared_distances(with_axis_as_y(squares.view(), axis),
-                                 {shape[axis], spacing[axis], target, ceiling});
-    return squares;
-}
-
-FAUXSCOPE_LAZY Volume<float> distances_across(View<const std::uint8_t> mask, MaskSide side,
-                                              Vec3 spacing, DistanceTo target) {
-    for (int axis = 0; axis < 3; ++axis) {
-        if (mask.shape()[axis] == 1 && spacing[axis] == 0) continue;
-        if (!(spacing[axis] >= 1e-12 && spacing[axis] <= 1e12))
-            throw InputError(concat("Distances need a spacing from 1e-12 to 1e12 along each axis, ",
-                                    "but got ", spacing, "."));
-    }
-    const Vec3 diagonal = mask.shape().as<double>() * spacing;
-    Volume<float> distances =
-        squared_distances(mask, side, spacing, target, static_cast<float>(dot(diagonal, diagonal)));
-    float* const values = distances.values().data();
-    for (Index i = 0, size = mask.size(); i < size; i += simd::lanes)
-        simd::store(values + i, simd::sqrt(simd::load(values + i, size - i)), size - i);
-    return distances;
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// The exact Euclidean distance from each voxel's centre to the nearest centre where `mask` is 0,
-/// in the unit of `spacing`. The array's border is not an edge: with no such voxel, every distance
-/// is the array's diagonal.
-FAUXSCOPE_LAZY Volume<float> distance_to_background(View<const std::uint8_t> mask,
-                                                    const Vec3& spacing) {
-    return detail::distances_across(mask, detail::MaskSide::inside, spacing,
-                                    detail::DistanceTo::centres);
-}
-
-/// The exact distance from each voxel's centre to the surface made of the faces between inside and
-/// outside voxels: positive inside, negative outside. The array's border is not an edge: with no
-/// surface, every distance is the array's diagonal.
-FAUXSCOPE_LAZY Volume<float> signed_distance(View<const std::uint8_t> mask, const Vec3& spacing) {
-    using detail::DistanceTo, detail::MaskSide;
-    auto inside = detail::distances_across(mask, MaskSide::inside, spacing, DistanceTo::faces);
-    const auto outside =
-        detail::distances_across(mask, MaskSide::outside, spacing, DistanceTo::faces);
-    for (Index i = 0, size = mask.size(); i < size; i += simd::lanes) {
-        float* const at = &inside.values()[i];
-        simd::store(at, simd::load(at, size - i) - simd::load(&outside.values()[i], size - i),
-                    size - i);
-    }
-    return inside;
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/imgproc/regions.hpp
-
-#include <algorithm>
-#include <array>
-#include <cstdint>
-#include <unordered_map>
-#include <vector>
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope {
-
-/// The measures of one label, in voxels.
-struct RegionStats {
-    Label id = 0;
-    Index voxels = 0;
-    Box box{};
-    Vec3 centroid{};
-    /// Second moments of the voxels' centres about the centroid: `covariance[0][2]` is that of z
-    /// and x. Add 1/12 to the diagonal for those of solid voxels.
-    std::array<Vec3, 3> covariance{};
-    bool touches_border = false;  ///< Along an axis longer than 1.
-};
-
-}  // namespace fauxscope
-
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-inline bool box_touches_border(const Box& box, const Index3& shape) {
-    for (int axis = 0; axis < 3; ++axis)
-        if (shape[axis] > 1 && (box.begin[axis] == 0 || box.end[axis] == shape[axis])) return true;
-    return false;
-}
-
-/// The face-connected parts of one side of a mask, found by union-find on its runs along x.
-class ConnectedRuns {
-public:
-    FAUXSCOPE_LAZY ConnectedRuns(View<const std::uint8_t> mask, MaskSide side)
-        : shape_(mask.shape()) {
-        if (mask.size() >= Index{1} << 32)
-            throw LimitError(concat("A mask of ", shape_, " has 2^32 voxels or more, too many to ",
-                                    "label at once. Split it into parts."));
-        row_starts_.push_back(0);
-        for (Index row = 0; row < shape_.z * shape_.y; ++row) {
-            const Index z = row / shape_.y, y = row % shape_.y;
-            for_each_mask_run(mask.row(z, y), side, [&](Index begin, Index end) {
-                runs_.push_back({static_cast<Label>(begin), static_cast<Label>(end),
-                                 static_cast<Label>(runs_.size())});
-            });
-            row_starts_.push_back(static_cast<Label>(runs_.size()));
-            if (y > 0) join_rows(row - 1, row);
-            if (z > 0) join_rows(row - shape_.y, row);
-        }
-        // A link always leads to an earlier run, which by now holds the part's number.
-        for (std::size_t i = 0; i < runs_.size(); ++i)
-            runs_[i].link = runs_[i].link == i ? ++count_ : runs_[runs_[i].link].link;
-    }
-
-    /// Parts are numbered from 1 to this, in scan order.
-    Label count() const { return count_; }
-
-    /// Calls `visit(Box, Label)` with each run and its part.
-    template <class Visit>
-    void for_each(const Visit& visit) const {
-        for (Index z = 0, row = 0; z < shape_.z; ++z)
-            for (Index y = 0; y < shape_.y; ++y, ++row)
-                for (Label i = row_starts_[row]; i < row_starts_[row + 1]; ++i)
-                    visit(Box{{z, y, runs_[i].begin}, {z + 1, y + 1, runs_[i].end}}, runs_[i].link);
-    }
-
-private:
-    struct Run {
-        Label begin, end, link;
-    };
-
-    Label root(Label i) {
-        while (runs_[i].link != i) i = runs_[i].link = runs_[runs_[i].link].link;
-        return i;
-    }
-
-    void join_rows(Index earlier, Index later) {
-        Label a = row_starts_[earlier], b = row_starts_[later];
-        while (a < row_starts_[earlier + 1] && b < row_starts_[later + 1]) {
-            if (runs_[a].begin < runs_[b].end && runs_[b].begin < runs_[a].end) {
-                const Label one = root(a), other = root(b);
-                runs_[std::max(one, other)].link = std::min(one, other);
-            }
-            ++(runs_[a].end < runs_[b].end ? a : b);
-        }
-    }
-
-    Index3 shape_;
-    std::vector<Run> runs_;
-    std::vector<Label> row_starts_;
-    Label count_ = 0;
-};
-
-/// Sums over a region's voxels. They count from its first one, so no precision is lost far from
-/// the origin.
-class RegionMoments {
-public:
-    RegionMoments(Label id, const Index3& first)
-        : first_(first), stats_{.id = id, .box = {first, first}} {}
-
-    void add_run(const Index3& start, Index length) {
-        const Index3 end = start + Index3{1, 1, length};
-        const auto n = static_cast<double>(length);
-        const Vec3 middle = (start - first_).as<double>() + Vec3{0, 0, (n - 1) / 2};
-        stats_.voxels += length;
-        sum_ = sum_ + middle * n;
-        for (int axis = 0; axis < 3; ++axis) {
-            stats_.box.begin[axis] = std::min(stats_.box.begin[axis], start[axis]);
-            stats_.box.end[axis] = std::max(stats_.box.end[axis], end[axis]);
-            products_[axis] = products_[axis] + middle * (middle[axis] * n);
-        }
-        products_[2].x += n * (n * n - 1) / 12;
-    }
-
-    RegionStats finish(const Index3& shape) const {
-        RegionStats stats = stats_;
-        const Vec3 count = Vec3::all(static_cast<double>(stats.voxels)), centre = sum_ / count;
-        stats.centroid = first_.as<double>() + centre;
-        for (int axis = 0; axis < 3; ++axis)
-            stats.covariance[axis] = products_[axis] / count - centre * centre[axis];
-        stats.touches_border = box_touches_border(stats.box, shape);
-        return stats;
-    }
-
-private:
-    Index3 first_;
-    RegionStats stats_;
-    Vec3 sum_;
-    std::array<Vec3, 3> products_{};
-};
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// Numbers the parts of `mask` that are joined by faces, from 1, in the order of their first
-/// voxels.
-FAUXSCOPE_LAZY Volume<Label> connected_components(View<const std::uint8_t> mask) {
-    Volume<Label> labels(mask.shape());
-    detail::ConnectedRuns(mask, detail::MaskSide::inside).for_each([&](const Box& run, Label part) {
-        Label* const to = &labels[run.begin];
-        for (Index x = 0, count = run.end.x - run.begin.x; x < count; x += simd::lanes)
-            simd::store(to + x, simd::splat(part), count - x);
-    });
-    return labels;
-}
-
-/// The mask of the connected component with the most voxels; of equals, the first.
-FAUXSCOPE_LAZY Volume<std::uint8_t> largest_component(View<const std::uint8_t> mask) {
-    const detail::ConnectedRuns runs(mask, detail::MaskSide::inside);
-    std::vector<Index> sizes(runs.count() + std::size_t{1});
-    runs.for_each([&](const Box& run, Label part) { sizes[part] += run.size(); });
-    const auto largest =
-        static_cast<Label>(std::max_element(sizes.begin(), sizes.end()) - sizes.begin());
-    Volume<std::uint8_t> kept(mask.shape());
-    runs.for_each([&](const Box& run, Label part) {
-        if (part == largest) std::fill_n(&kept[run.begin], run.size(), 1);
-    });
-    return kept;
-}
-
-/// One entry for each id but 0 that occurs, sorted by id. Gaps between ids cost nothing.
-FAUXSCOPE_LAZY std::vector<RegionStats> measure_regions(View<const Label> labels) {
-    std::unordered_map<Label, detail::RegionMoments> moments;
-    const Index3& shape = labels.shape();
-    for (Index z = 0; z < shape.z; ++z)
-        for (Index y = 0; y < shape.y; ++y)
-            for (Index x = 0, end = 0; x < shape.x; x = end) {
-                const Index3 start{z, y, x};
-                const Label id = labels[start];
-                end = detail::end_of_equal_values(labels.row(z, y), x, id);
-                if (id != 0)
-                    moments.try_emplace(id, id, start).first->second.add_run(start, end - x);
-            }
-    std::vector<RegionStats> regions;
-    regions.reserve(moments.size());
-    for (const auto& entry : moments) regions.push_back(entry.second.finish(shape));
-    std::sort(regions.begin(), regions.end(),
-              [](const RegionStats& a, const RegionStats& b) { return a.id < b.id; });
-    return regions;
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// The squared radius of a unit ball, with room so that rounding loses no point on its surface.
-inline constexpr float unit_ball_reach = 1.0000005f;
-
-/// Masks are worked on as bytes, four to a lane.
-inline constexpr Index mask_vector_bytes = sizeof(simd::Words);
-
-FAUXSCOPE_INLINE simd::Words load_mask_bytes(const std::uint8_t* from) {
-    simd::Words bytes;
-    std::memcpy(&bytes, from, sizeof bytes);
-    return bytes;
-}
-FAUXSCOPE_INLINE void store_mask_bytes(std::uint8_t* to, const simd::Words& bytes) {
-    std::memcpy(to, &bytes, sizeof bytes);
-}
-
-/// Makes each byte 1 if it is on the other side than `side`, else 0. `count` is whole vectors.
-inline void mark_other_side(std::uint8_t* bytes, Index count, MaskSide side) {
-    const std::uint32_t flip = side == MaskSide::inside ? 0x01010101U : 0U;
-    for (Index x = 0; x < count; x += mask_vector_bytes) {
-        const simd::Words v = load_mask_bytes(bytes + x);
-        const simd::Words any_bit = (((v & 0x7f7f7f7fU) + 0x7f7f7f7fU) | v) >> 7U;
-        store_mask_bytes(bytes + x, (any_bit & 0x01010101U) ^ flip);
-    }
-}
-
-/// The z and y of an ellipsoid's rows, listed by how far each row reaches along x.
-FAUXSCOPE_LAZY std::vector<std::vector<Index3>> ellipsoid_rows(const Index3& extent,
-                                                               const Vec3& spacing) {
-    std::vector<std::vector<Index3>> by_reach(extent.x + 1);
-    for_each_voxel({{-extent.z, -extent.y, 0}, {extent.z + 1, extent.y + 1, 1}}, [&](Index3 d) {
-        for (d.x = extent.x; d.x >= 0; --d.x) {
-            const Vec3 unit = d.as<double>() * spacing;
-            if (dot(unit, unit) <= unit_ball_reach) return by_reach[d.x].push_back(d);
-        }
-    });
-    return by_reach;
-}
-
-/// Builds each row from the ellipsoid's longest rows down to its shortest, widening what it has by
-/// one voxel in between, so that a row of the ellipsoid costs one load whatever its length.
-FAUXSCOPE_LAZY Volume<std::uint8_t> shrink_by_rows(
-    View<const std::uint8_t> mask, MaskSide side,
-    const std::vector<std::vector<Index3>>& by_reach) {
-    const Index3& shape = mask.shape();
-    const Index pitch = round_up(shape.x, mask_vector_bytes);
-    Volume<std::uint8_t> other({shape.z, shape.y, pitch}), result(shape);
-    other.view().crop(mask.box()).assign(mask);
-    mark_other_side(other.values().data(), other.size(), side);
-    other.view().crop({{0, 0, shape.x}, other.shape()}).fill(0);
-
-    Volume<std::uint8_t> scratch({1, 2, pitch + 2 * mask_vector_bytes});
-    std::uint8_t* reached = &scratch(0, 0, mask_vector_bytes);
-    std::uint8_t* before = &scratch(0, 1, mask_vector_bytes);
-    std::vector<const std::uint8_t*> sources;
-    for_each_voxel({{}, {shape.z, shape.y, 1}}, [&](const Index3& row) {
-        std::fill_n(reached, pitch, 0);
-        for (auto offsets = by_reach.rbegin(); offsets != by_reach.rend(); ++offsets) {
-            sources.clear();
-            for (const Index3& d : *offsets)
-                if (const Index3 p{row.z + d.z, row.y + d.y, 0}; mask.box().contains(p))
-                    sources.push_back(&other[p]);
-            std::swap(reached, before);
-            for (Index x = 0; x < pitch; x += mask_vector_bytes) {
-                simd::Words any = load_mask_bytes(before + x - 1) | load_mask_bytes(before + x) |
-                                  load_mask_bytes(before + x + 1);
-                for (const std::uint8_t* source : sources) any |= load_mask_bytes(source + x);
-                store_mask_bytes(reached + x, any);
-            }
-        }
-        mark_other_side(reached, pitch, side);
-        std::copy_n(reached, shape.x, &result[row]);
-    });
-    return result;
-}
-
-/// In units of its radii the ellipsoid is a unit ball, so this takes no longer for a large one.
-FAUXSCOPE_LAZY Volume<std::uint8_t> shrink_by_distance(View<const std::uint8_t> mask, MaskSide side,
-                                                       const Vec3& spacing) {
-    const auto squares =
-        squared_distances(mask, side, spacing, DistanceTo::centres, unit_ball_reach);
-    Volume<std::uint8_t> result(mask.shape());
-    const float* square = squares.values().data();
-    for (std::uint8_t& value : result.values())
-        value = (*square++ >= unit_ball_reach) == (side == MaskSide::inside) ? 1 : 0;
-    return result;
-}
-
-/// Moves to the other side each voxel of `side` that lies within the ellipsoid's reach of it.
-FAUXSCOPE_LAZY Volume<std::uint8_t> shrink_mask_side(View<const std::uint8_t> mask, MaskSide side,
-                                                     const Vec3& radius) {
-    Vec3 spacing;
-    Index3 extent;
-    for (int axis = 0; axis < 3; ++axis) {
-        if (!(radius[axis] >= 0 && radius[axis] <= limits::side))
-            throw InputError(concat("The radius is ", radius, " voxels, but it must be from 0 to ",
-                                    limits::side, " along each axis."));
-        spacing[axis] = 1 / std::max(radius[axis], 0.5);
-        const auto whole = static_cast<Index>(radius[axis] * std::sqrt(double{unit_ball_reach}));
-        extent[axis] = std::min(whole, mask.shape()[axis] - 1);
-    }
-    constexpr Index most_loads =
-        300;  // Past about this many for each vector, distances are faster.
-    const Index loads = (2 * extent.z + 1) * (2 * extent.y + 1) + 4 * extent.x;
-    if (mask.size() == 0 || loads > most_loads) return shrink_by_distance(mask, side, spacing);
-    return shrink_by_rows(mask, side, ellipsoid_rows(extent, spacing));
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-// The ellipsoid holds each offset d for which the sum of (d / radius)² over the axes is at most 1.
-// Radii are in voxels and may be 0. What lies past the array's border neither erodes nor dilates.
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-FAUXSCOPE_LAZY Volume<std::uint8_t> erode(View<const std::uint8_t> mask, const Vec3& radius) {
-    return detail::shrink_mask_side(mask, detail::MaskSide::inside, radius);
-}
-
-FAUXSCOPE_LAZY Volume<std::uint8_t> dilate(View<const std::uint8_t> mask, const Vec3& radius) {
-    return detail::shrink_mask_side(mask, detail::MaskSide::outside, radius);
-}
-
-/// Removes what the ellipsoid does not fit into.
-FAUXSCOPE_LAZY Volume<std::uint8_t> opening(View<const std::uint8_t> mask, const Vec3& radius) {
-    return dilate(erode(mask, radius), radius);
-}
-
-/// Fills the gaps that the ellipsoid does not fit into.
-FAUXSCOPE_LAZY Volume<std::uint8_t> closing(View<const std::uint8_t> mask, const Vec3& radius) {
-    return erode(dilate(mask, radius), radius);
-}
-
-/// Fills the background that has no path through faces to the border of an axis longer than 1.
-FAUXSCOPE_LAZY Volume<std::uint8_t> fill_holes(View<const std::uint8_t> mask) {
-    const detail::ConnectedRuns background(mask, detail::MaskSide::outside);
-    std::vector<std::uint8_t> enclosed(background.count() + std::size_t{1},
-                                       mask.size() > 1 ? 1 : 0);
-    background.for_each([&](const Box& run, Label part) {
-        if (detail::box_touches_border(run, mask.shape())) enclosed[part] = 0;
-    });
-    Volume<std::uint8_t> filled(mask.shape(), 1);
-    background.for_each([&](const Box& run, Label part) {
-        std::fill_n(&filled[run.begin], run.size(), enclosed[part]);
-    });
-    return filled;
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/imgproc/reconstruct.hpp
-
-#include <algorithm>
-#include <bit>
-#include <cstdint>
-#include <limits>
-#include <span>
-#include <vector>
-
-// fauxscope/imgproc/padded.hpp
-
-#include <cstdint>
-#include <vector>
-
-
-namespace fauxscope {
-
-/// Which voxels are neighbours: 6 or 26 in a stack, 4 or 8 in a plane.
-enum class Touching { faces, corners };
-
-}  // namespace fauxscope
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// Flat indices into an array with a rim of one voxel, so that a flood needs no test for the
-/// border. A single plane has no rim along z.
-class RimmedGrid {
-public:
-    explicit RimmedGrid(const Index3& shape)
-        : rim_{shape.z > 1 ? 1 : 0, 1, 1}, shape_(shape + rim_ * 2) {
-        if (shape_.as<double>().product() >= 0x1p31)
-            throw LimitError(concat("An image of ", shape, " has 2^31 voxels or more, too many to ",
-                                    "flood at once. Split it into parts."));
-    }
-
-    /// With the rim.
-    const Index3& shape() const { return shape_; }
-    Box inside() const { return {rim_, shape_ - rim_}; }
-    /// The index of the image's voxel (z, y, 0).
-    Index row(Index z, Index y) const { return ((z + rim_.z) * shape_.y + y + 1) * shape_.x + 1; }
-
-    /// The steps to a voxel's neighbours, in rising order.
-    FAUXSCOPE_LAZY std::vector<Index> steps(Touching touching) const {
-        std::vector<Index> all;
-        for_each_voxel(Box{{}, {1, 1, 1}}.grown(rim_), [&](const Index3& d) {
-            const Index axes = d.z * d.z + d.y * d.y + d.x * d.x;
-            if (axes == 1 || (axes > 1 && touching == Touching::corners))
-                all.push_back((d.z * shape_.y + d.y) * shape_.x + d.x);
-        });
-        return all;
-    }
-
-private:
-    Index3 rim_, shape_;
-};
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-FAUXSCOPE_EXACT_BEGIN
-// Vincent, Morphological Grayscale Reconstruction in Image Analysis (1993): a sweep each way does
-// most of the work, and a queue finishes it.
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// Raises a row to its neighbours in the rows that `steps` lead to, then along itself in the
-/// direction `way`, which is 1 or -1.
-FAUXSCOPE_LAZY void raise_row(float* row, const float* limit, Index width,
-                              std::span<const Index> steps, Index way) {
-    for (Index x = 0; x < width; x += simd::lanes) {
-        simd::Floats most = simd::load(row + x, width - x);
-        for (const Index step : steps)
-            most = simd::max(most, simd::load(row + x + step, width - x));
-        simd::store(row + x, simd::min(most, simd::load(limit + x, width - x)), width - x);
-    }
-    float carried = -std::numeric_limits<float>::infinity();
-    for (Index i = 0, x = way > 0 ? 0 : width - 1; i < width; ++i, x += way)
-        row[x] = carried = std::min(std::max(carried, row[x]), limit[x]);
-}
-
-/// Lists the voxels of the row at `start` that can still raise a neighbour.
-FAUXSCOPE_LAZY void list_unsettled(const float* level, const float* limit, Index start, Index width,
-                                   std::span<const Index> steps, std::vector<std::uint32_t>& list) {
-    for (Index at = start, left = width; left > 0; at += simd::lanes, left -= simd::lanes) {
-        const simd::Floats own = simd::load(level + at, left);
-        simd::Mask raises{};
-        for (const Index step : steps)
-            raises |= simd::load(level + at + step, left) <
-                      simd::min(own, simd::load(limit + at + step, left));
-        for (unsigned bits = simd::lane_bits(raises); bits != 0; bits &= bits - 1)
-            list.push_back(static_cast<std::uint32_t>(at + std::countr_zero(bits)));
-    }
-}
-
-/// Spreads the highest levels first, so that no voxel is raised twice.
-FAUXSCOPE_LAZY void spread_levels(float* level, const float* limit, std::span<const Index> steps,
-                                  std::span<const std::uint32_t> unsettled) {
-    struct Source {
-        float level;
-        std::uint32_t at;
-    };
-    const auto lower = [](const Source& a, const Source& b) { return a.level < b.level; };
-    std::vector<Source> heap;
-    for (const std::uint32_t at : unsettled) heap.push_back({level[at], at});
-    std::make_heap(heap.begin(), heap.end(), lower);
-    std::vector<std::uint32_t> lake;
-    while (!heap.empty()) {
-        std::pop_heap(heap.begin(), heap.end(), lower);
-        const Source source = heap.back();
-        heap.pop_back();
-        if (level[source.at] == source.level) lake.push_back(source.at);
-        while (!lake.empty()) {
-            const Index at = lake.back();
-            lake.pop_back();
-            for (const Index step : steps) {
-                const auto next = static_cast<std::uint32_t>(at + step);
-                const float raised = std::min(source.level, limit[next]);
-                if (!(level[next] < raised)) continue;
-                level[next] = raised;
-                if (raised == source.level) {
-                    lake.push_back(next);
-                } else {
-                    heap.push_back({raised, next});
-                    std::push_heap(heap.begin(), heap.end(), lower);
-                }
-            }
-        }
-    }
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// Grey reconstruction: `marker` is cut down to `ceiling`, then dilated again and again, never
-/// above it, until nothing changes. Neither holds NaN.
-FAUXSCOPE_LAZY Volume<float> reconstruct(View<const float> marker, View<const float> ceiling,
-                                         Touching touching = Touching::corners) {
-    require_same_shape(marker, ceiling, "reconstruct");
-    const Index3& shape = marker.shape();
-    if (marker.size() == 0) return Volume<float>(shape);
-    const detail::RimmedGrid grid(shape);
-    constexpr float lowest = -std::numeric_limits<float>::infinity();
-    Volume<float> levels(grid.shape(), lowest), limits(grid.shape(), lowest);
-    levels.view().crop(grid.inside()).assign(marker);
-    limits.view().crop(grid.inside()).assign(ceiling);
-    float* const level = levels.values().data();
-    const float* const limit = limits.values().data();
-
-    const std::vector<Index> all = grid.steps(touching);
-    const std::span<const Index> steps = all;
-    const std::size_t half = steps.size() / 2;
-    const Index rows = shape.z * shape.y;
-    for (Index i = 0; i < rows; ++i) {
-        const Index at = grid.row(i / shape.y, i % shape.y);
-        detail::raise_row(level + at, limit + at, shape.x, steps.first(half - 1), 1);
-    }
-    std::vector<std::uint32_t> unsettled;
-    for (Index i = rows - 1; i >= 0; --i) {
-        const Index at = grid.row(i / shape.y, i % shape.y);
-        detail::raise_row(level + at, limit + at, shape.x, steps.last(half - 1), -1);
-        detail::list_unsettled(level, limit, at, shape.x, steps.last(half), unsettled);
-    }
-    detail::spread_levels(level, limit, steps, unsettled);
-    return Volume<float>(levels.view().crop(grid.inside()));
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/imgproc/watershed.hpp
-
-#include <algorithm>
-#include <cstdint>
-#include <vector>
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-inline constexpr std::uint32_t flood_levels = 1 << 16;
-
-/// Until the flood reaches a voxel, `label` is 0 and `link` is its level. After that `link` is the
-/// next voxel in its queue. Index 0 lies in the rim, so it ends a queue.
-struct FloodVoxel {
-    Label label;
-    std::uint32_t link;
-};
-
-/// Meyer's flooding, with one first-in, first-out queue for each level.
-FAUXSCOPE_LAZY void flood_by_level(std::span<FloodVoxel> voxels, std::span<const Index> steps,
-                                   std::span<const std::uint32_t> sources) {
-    struct Queue {
-        std::uint32_t first, last;
-    };
-    std::vector<Queue> queues(flood_levels);
-    const auto push = [&](std::uint32_t at, std::uint32_t level) {
-        Queue& queue = queues[level];
-        (queue.first == 0 ? queue.first : voxels[queue.last].link) = at;
-        queue.last = at;
-        voxels[at].link = 0;
-    };
-    for (const std::uint32_t at : sources) push(at, voxels[at].link);
-    for (std::uint32_t level = 0; level < flood_levels; ++level)
-        for (std::uint32_t at = queues[level].first; at != 0; at = voxels[at].link) {
-            const Label label = voxels[at].label;
-            for (const Index step : steps) {
-                const auto next = static_cast<std::uint32_t>(at + step);
-                if (voxels[next].label != 0) continue;
-                voxels[next].label = label;
-                push(next, std::max(voxels[next].link, level));
-            }
-        }
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// Floods `relief` from the labels in `markers`, lowest voxels first and through faces, within
-/// `mask` if one is given. Heights, which must be finite, are rounded to 65,536 levels from the
-/// least to the greatest, so a 16-bit image floods exactly. What no marker reaches stays 0.
-FAUXSCOPE_LAZY Volume<Label> watershed(View<const float> relief, View<const Label> markers,
-                                       View<const std::uint8_t> mask = {}) {
-    require_same_shape(relief, markers, "watershed");
-    const bool masked = mask.size() > 0;
-    if (masked) require_same_shape(relief, mask, "watershed");
-    const Index3& shape = relief.shape();
-    Volume<Label> labels(shape);
-    if (relief.size() == 0) return labels;
-    const detail::RimmedGrid grid(shape);
-    const Interval range = value_range(relief);
-    constexpr double top = detail::flood_levels - 1;
-    const double scale = range.high > range.low ? top / (range.high - range.low) : 0;
-
-    Volume<detail::FloodVoxel> voxels(grid.shape(), {1, 0});
-    std::vector<std::uint32_t> sources;
-    const Box rows{{}, {shape.z, shape.y, 1}};
-    for_each_voxel(rows, [&](const Index3& p) {
-        const Index start = grid.row(p.z, p.y);
-        const float* const height = &relief[p];
-        const Label* const marker = &markers[p];
-        const std::uint8_t* const inside = masked ? &mask[p] : nullptr;
-        detail::FloodVoxel* const row = &voxels.values()[start];
-        for (Index x = 0; x < shape.x; ++x) {
-            if (inside != nullptr && inside[x] == 0) continue;
-            const double level = (height[x] - range.low) * scale + 0.5;
-            row[x] = {marker[x], static_cast<std::uint32_t>(level < top ? level : top)};
-            if (marker[x] != 0) sources.push_back(static_cast<std::uint32_t>(start + x));
-        }
-    });
-    detail::flood_by_level(voxels.values(), grid.steps(Touching::faces), sources);
-    for_each_voxel(rows, [&](const Index3& p) {
-        const detail::FloodVoxel* const row = &voxels.values()[grid.row(p.z, p.y)];
-        const std::uint8_t* const inside = masked ? &mask[p] : nullptr;
-        Label* const out = &labels[p];
-        for (Index x = 0; x < shape.x; ++x)
-            out[x] = inside == nullptr || inside[x] != 0 ? row[x].label : 0;
-    });
-    return labels;
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-FAUXSCOPE_EXACT_BEGIN
-// Steps from masks to objects that the methods share. Ids here run from 1 with few gaps.
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-FAUXSCOPE_LAZY std::size_t id_count(const Volume<Label>& labels) {
-    return *std::max_element(labels.values().begin(), labels.values().end()) + std::size_t{1};
-}
-
-/// The voxels in a disc, or in a stack a ball.
-inline double voxels_across(double diameter, const Index3& shape, double z_step) {
-    const double disc = std::numbers::pi / 4 * diameter * diameter;
-    return disc * std::clamp(diameter * 2 / 3 / z_step, 1.0, static_cast<double>(shape.z));
-}
-
-/// Drops objects of fewer than `least` voxels and numbers the others from 1.
-FAUXSCOPE_LAZY Volume<Label> without_specks(Volume<Label> labels, double least) {
-    const std::span<Label> ids = labels.values();
-    std::vector<Label> table(id_count(labels));
-    for (const Label id : ids) table[id] += id != 0 ? 1 : 0;
-    Label count = 0;
-    for (Label& entry : table) entry = entry > 0 && entry >= least ? ++count : 0;
-    for (Label& id : ids) id = table[id];
-    return labels;
-}
-
-/// Plane by plane, since a hole in a stack may be open at the top. A hole of `most` pixels or more
-/// is a gap between objects, and stays.
-FAUXSCOPE_LAZY void fill_small_holes(Volume<std::uint8_t>& mask, double most) {
-    for (const View<std::uint8_t>& plane : planes_of(mask.view())) {
-        const ConnectedRuns gaps(plane, MaskSide::outside);
-        std::vector<double> sizes(gaps.count() + std::size_t{1});
-        gaps.for_each([&](const Box& run, Label gap) {
-            sizes[gap] +=
-                box_touches_border(run, plane.shape()) ? most : static_cast<double>(run.size());
-        });
-        gaps.for_each([&](const Box& run, Label gap) {
-            if (sizes[gap] < most) std::fill_n(&plane[run.begin], run.size(), 1);
-        });
-    }
-}
-
-/// One marker for each hill from which every way to a higher one dips by `share` of its height,
-/// and by `least` more. The heights are 0 outside the objects.
-FAUXSCOPE_LAZY Volume<Label> hill_tops(const Volume<float>& heights, double share, double least) {
-    const auto kept = static_cast<float>(1 - share), drop = static_cast<float>(least);
-    const auto lowered = [&](const Volume<float>& from, float factor, float by) {
-        return voxelwise([=](auto v) { return simd::max(v * factor - by, simd::Floats{}); }, from);
-    };
-    Volume<float> flat = reconstruct(lowered(heights, kept, drop), heights, Touching::faces);
-    add_scaled(flat, reconstruct(lowered(flat, 0.9999f, 0), flat, Touching::faces), -1);
-    return connected_components(mask_above(flat, 0));
-}
-
-FAUXSCOPE_LAZY Volume<Label> flood_down(const Volume<float>& heights, View<const Label> markers,
-                                        const Volume<std::uint8_t>& mask) {
-    return watershed(voxelwise([](auto v) { return -v; }, heights), markers, mask);
-}
-
-/// The weighted mean of `values` for each id, 0 included.
-FAUXSCOPE_LAZY std::vector<double> weighted_means(const Volume<Label>& labels,
-                                                  const Volume<float>& values,
-                                                  const Volume<float>& weights) {
-    std::vector<double> sums(id_count(labels)), totals(sums.size(), 1e-30);
-    for (Index i = 0; i < labels.size(); ++i) {
-        sums[labels.values()[i]] += double{weights.values()[i]} * values.values()[i];
-        totals[labels.values()[i]] += weights.values()[i];
-    }
-    for (std::size_t id = 0; id < sums.size(); ++id) sums[id] /= totals[id];
-    return sums;
-}
-
-/// Each object's centroid, weighted by a power of `weights`, with its greatest of `strengths`.
-FAUXSCOPE_LAZY std::vector<Detection> weighted_centres(const Volume<Label>& labels,
-                                                       const Volume<float>& weights, double power,
-                                                       const Volume<float>& strengths) {
-    std::vector<Detection> spots(id_count(labels) - 1);
-    std::vector<double> masses(spots.size());
-    for_each_voxel(labels.box(), [&](const Index3& p) {
-        if (labels[p] == 0) return;
-        Detection& spot = spots[labels[p] - 1];
-        const double weight = math::pow(weights[p], power);
-        masses[labels[p] - 1] += weight;
-        spot.position = spot.position + p.as<double>() * weight;
-        spot.strength = std::max<double>(spot.strength, strengths[p]);
-    });
-    for (std::size_t i = 0; i < spots.size(); ++i)
-        spots[i].position = spots[i].position / Vec3::all(masses[i]);
-    return spots;
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/analysis/stained.hpp
-
-#include <algorithm>
-#include <array>
-#include <numbers>
-#include <string_view>
-#include <vector>
-
-// fauxscope/analysis/hybrid_watershed.hpp
-
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <set>
-#include <utility>
-#include <vector>
-
-
-namespace fauxscope {
-
-/// The pipeline of Wiesmann et al. (2017): a difference of Gaussians, k-means to tell figure from
-/// ground, and Lin's hybrid watershed (2003) or a seeded one.
-struct WatershedParams {
-    static constexpr std::string_view name = "watershed";
-    static constexpr std::string_view summary =
-        "Bright nuclei or cells, by a hybrid or a seeded watershed.";
-    static constexpr MethodReads reads = MethodReads::grey_and_seeds;
-
-    double diameter_px = 0, smooth_px = 0, background_px = 0;
-    Index clusters = 4;
-    double outline = 0.5, edge_weight = 0.5, edge_px = 0, neck = 0.1, smallest_px = 0;
-    double z_step_px = 0;
-
-    static void fields(auto&& visit) {
-        using P = WatershedParams;
-        visit(&P::diameter_px, detail::diameter_field);
-        visit(
-            &P::smooth_px,
-            Field{
-                "smooth_px", "px", {0, 200}, "Sigma of the narrow Gaussian, which removes noise."});
-        visit(&P::background_px, Field{"background_px",
-                                       "px",
-                                       {0, 10000},
-                                       "Sigma of the wide Gaussian, which finds the background."});
-        visit(&P::clusters,
-              Field{"clusters",
-                    "",
-                    {2, 12},
-                    "Classes of k-means. The darkest is background, so more find dimmer objects.",
-                    Rank::primary});
-        visit(&P::outline,
-              Field{"outline",
-                    "",
-                    {0, 0.9},
-                    "Without seeds, an object ends at this share of its own brightness."});
-        visit(&P::edge_weight,
-              Field{"edge_weight",
-                    "",
-                    {0, 4},
-                    "How much edges in the image count beside the shape of the mask."});
-        visit(&P::edge_px,
-              Field{"edge_px", "px", {0, 200}, "Sigma of the Gaussian that measures edges."});
-        visit(&P::neck,
-              Field{"neck",
-                    "",
-                    {0.01, 0.9},
-                    "A clump is cut where it narrows by this share. Raise it to cut less.",
-                    Rank::primary});
-        visit(&P::smallest_px, Field{"smallest_px",
-                                     "px",
-                                     {0, 2000},
-                                     "Objects smaller than a disc or ball this wide are dropped."});
-        visit(&P::z_step_px, detail::z_step_field);
-    }
-};
-
-}  // namespace fauxscope
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// The distance from the background, lowered where the image is steep or dark beside its
-/// surroundings.
-FAUXSCOPE_LAZY Volume<float> hybrid_heights(const Volume<float>& signal,
-                                            const Volume<std::uint8_t>& mask,
-                                            const WatershedParams& params, double z_step) {
-    Volume<float> heights = distance_to_background(mask, {z_step, 1, 1});
-    const Volume<float> smooth = blurred(signal, in_voxels(params.edge_px, z_step));
-    const Volume<float> around = blurred(signal, in_voxels(params.diameter_px / 4, z_step));
-    Volume<float> edges(mask.shape());
-    for_each_voxel(mask.box(), [&](const Index3& p) {
-        if (mask[p] == 0) return;
-        const double steep = length(gradient_at(smooth, p, z_step)) * params.edge_px;
-        const double dark = std::max(around[p] - smooth[p], 0.0f);
-        edges[p] = static_cast<float>((steep + 4 * dark) / (around[p] + 1e-30));
-    });
-    const auto weight = static_cast<float>(-params.edge_weight);
-    map_voxels(heights, [=](auto d, auto e) { return d * simd::exp(e * weight); }, heights, edges);
-    return within(blurred(heights, in_voxels(params.edge_px, z_step)), mask);
-}
-
-/// Takes out of the mask what is darker than `share` of its object's brightness, which is a mean
-/// that favours the middle. One threshold for all would swell the bright objects.
-FAUXSCOPE_LAZY void trim_outlines(Volume<std::uint8_t>& mask, const Volume<Label>& labels,
-                                  const Volume<float>& signal, const Volume<float>& heights,
-                                  double share) {
-    const std::vector<double> levels = weighted_means(labels, signal, heights);
-    for (Index i = 0; i < mask.size(); ++i)
-        if (signal.values()[i] < share * levels[labels.values()[i]]) mask.values()[i] = 0;
-}
-
-/// Where only membranes are stained, a cell is a gap in the figure. This fills the gaps that hold
-/// seeds and have no more than `most` voxels for each.
-FAUXSCOPE_LAZY void fill_seeded_gaps(Volume<std::uint8_t>& mask, View<const Label> seeds,
-                                     double most) {
-    const ConnectedRuns gaps(mask, MaskSide::outside);
-    std::vector<double> room(gaps.count() + std::size_t{1});
-    std::set<std::pair<Label, Label>> met;
-    gaps.for_each([&](const Box& run, Label gap) {
-        room[gap] -= static_cast<double>(run.size());
-        for_each_voxel(run, [&](const Index3& p) {
-            if (seeds[p] != 0 && met.emplace(gap, seeds[p]).second) room[gap] += most;
-        });
-    });
-    gaps.for_each([&](const Box& run, Label gap) {
-        if (room[gap] > 0) std::fill_n(&mask[run.begin], run.size(), 1);
-    });
-}
-
-/// Grows each seed over the figure. Distance from the seeds decides, unless an edge or a bright
-/// membrane lies between.
-FAUXSCOPE_LAZY Volume<Label> grow_seeds(View<const Label> seeds, Volume<std::uint8_t> mask,
-                                        const Volume<float>& signal, const WatershedParams& params,
-                                        double z_step) {
-    Volume<std::uint8_t> unseeded(mask.shape());
-    for_each_voxel(mask.box(), [&](const Index3& p) { unseeded[p] = seeds[p] == 0 ? 1 : 0; });
-    fill_seeded_gaps(mask, seeds, 2 * voxels_across(params.diameter_px, mask.shape(), z_step));
-    Volume<float> relief = distance_to_background(unseeded, {z_step, 1, 1});
-    const Volume<float> smooth = blurred(signal, in_voxels(params.edge_px, z_step));
-    const Volume<float> around = blurred(signal, in_voxels(params.diameter_px / 4, z_step));
-    for_each_voxel(mask.box(), [&](const Index3& p) {
-        if (seeds[p] != 0) mask[p] = 1;
-        const double steep = length(gradient_at(smooth, p, z_step)) * params.edge_px;
-        const double edge =
-            (steep + 2 * std::max(smooth[p] - around[p], 0.0f)) / (smooth[p] + around[p] + 1e-30);
-        relief[p] += static_cast<float>(params.edge_weight * params.diameter_px * edge);
-    });
-    return watershed(relief, seeds, mask);
-}
-
-/// Twice the width of the median nucleus; 0 if the seeds are mere points.
-FAUXSCOPE_LAZY double cell_diameter(View<const Label> seeds) {
-    std::vector<double> widths;
-    for (const RegionStats& seed : measure_regions(seeds))
-        widths.push_back(static_cast<double>(seed.box.shape().y + seed.box.shape().x));
-    return widths.empty() || median(widths) < 10 ? 0 : median(widths);
-}
-
-FAUXSCOPE_LAZY void settle_sizes(WatershedParams& params, View<const float> image) {
-    settle_diameter(params.diameter_px, image);
-    fill_if_zero(params.smooth_px, std::max(params.diameter_px / 20, 0.7));
-    fill_if_zero(params.background_px, 2 * params.diameter_px);
-    fill_if_zero(params.edge_px, std::max(params.diameter_px / 16, 0.7));
-    fill_if_zero(params.smallest_px, params.diameter_px / 3);
-}
-
-FAUXSCOPE_LAZY Volume<Label> hybrid_watershed(WatershedParams& params, View<const float> image,
-                                              View<const Label> seeds, double z_step) {
-    if (params.diameter_px == 0 && seeds.size() > 0) params.diameter_px = cell_diameter(seeds);
-    settle_sizes(params, image);
-    const Index3& shape = image.shape();
-    const Vec3 narrow = in_voxels(params.smooth_px, z_step);
-    const Volume<float> signal =
-        above_background(image, narrow, in_voxels(params.background_px, z_step));
-    // k-means splits even a blank field, so the figure must also stand clear of the noise.
-    const double level =
-        std::max(lowest_class_limit(sampled_values(signal, 65536), params.clusters),
-                 noise_floor(image, narrow, 5));
-    Volume<std::uint8_t> mask = mask_above(signal, level);
-    const double hole = voxels_across(params.diameter_px / 2, {1, 1, 1}, 1);
-    fill_small_holes(mask, hole);
-    if (seeds.size() > 0) return grow_seeds(seeds, mask, signal, params, z_step);
-
-    Volume<float> heights = hybrid_heights(signal, mask, params, z_step);
-    const auto split = [&] {
-        return flood_down(heights, hill_tops(heights, params.neck, 0.1), mask);
-    };
-    if (params.outline > 0) {
-        trim_outlines(mask, split(), signal, heights, params.outline);
-        fill_small_holes(mask, hole);
-        heights = hybrid_heights(signal, mask, params, z_step);
-    }
-    return without_specks(split(), voxels_across(params.smallest_px, shape, z_step));
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// With seeds, each object has the id of its seed, and figure that touches no seed is dropped.
-FAUXSCOPE_LAZY Volume<Label> analyse(WatershedParams& params, const MethodInput& input) {
-    return detail::hybrid_watershed(params, input.channel(), input.seeds,
-                                    detail::settle_z_step(params.z_step_px, input));
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/imgproc/stain_separation.hpp
-
-#include <array>
-#include <numbers>
-#include <vector>
-
-// fauxscope/math/linear.hpp
-
-#include <algorithm>
-#include <cmath>
-#include <span>
-#include <vector>
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// A symmetric, positive definite system of equations in which an unknown meets only those at most
-/// `band` places from it. Add to it, call `factor` once, then `solve` for any right-hand sides.
-class BandSystem {
-public:
-    BandSystem(Index size, Index band)
-        : size_(size), width_(band + 1), values_(static_cast<std::size_t>(size * width_)) {}
-
-    /// Adds to the entries (`i`, `k`) and (`k`, `i`), or once to the diagonal.
-    void add(Index i, Index k, double value) {
-        values_[std::min(i, k) * width_ + std::abs(i - k)] += value;
-    }
-    /// Adds the energy `stiffness` × (u[i] - u[k])².
-    void add_spring(Index i, Index k, double stiffness) {
-        add(i, i, stiffness);
-        add(k, k, stiffness);
-        add(i, k, -stiffness);
-    }
-
-    /// Gaussian elimination within the band. An unknown that nothing determines comes out as 0.
-    void factor() {
-        for (Index i = 0; i < size_; ++i) {
-            double* row = &values_[i * width_];
-            row[0] = row[0] > 1e-100 ? 1 / row[0] : 0;
-            const Index count = std::min(width_, size_ - i);
-            for (Index k = 1; k < count; ++k) {
-                const double ratio = row[k] * row[0];
-                double* below = row + k * width_ - k;
-                for (Index j = k; j < count; ++j) below[j] -= ratio * row[j];
-            }
-        }
-    }
-
-    /// Replaces the right-hand side by the solution. `T` is a number or a small vector of them.
-    template <class T>
-    void solve(std::vector<T>& values) const {
-        for (Index i = 0; i < size_; ++i) {
-            const double* row = &values_[i * width_];
-            const T scaled = values[i] * row[0];
-            for (Index k = 1; k < std::min(width_, size_ - i); ++k)
-                values[i + k] = values[i + k] - scaled * row[k];
-        }
-        for (Index i = size_ - 1; i >= 0; --i) {
-            const double* row = &values_[i * width_];
-            T sum = values[i];
-            for (Index k = 1; k < std::min(width_, size_ - i); ++k)
-                sum = sum - values[i + k] * row[k];
-            values[i] = sum * row[0];
-        }
-    }
-
-private:
-    Index size_, width_;
-    std::vector<double> values_;  // Each row from its diagonal on.
-};
-
-/// Fits values, which are numbers or small vectors, as a weighted sum of a few terms.
-template <class T>
-class LeastSquares {
-public:
-    explicit LeastSquares(Index terms) : system_(terms, terms - 1), sums_(terms) {}
-
-    void add(std::span<const double> terms, const T& value) {
-        for (Index i = 0; i < std::ssize(terms); ++i) {
-            sums_[i] = sums_[i] + value * terms[i];
-            for (Index k = 0; k < i; ++k) system_.add(i, k, terms[i] * terms[k]);
-            // A trace more on the diagonal keeps the weights small where terms repeat each other.
-            system_.add(i, i, terms[i] * terms[i] * (1 + 1e-9));
-        }
-    }
-    std::vector<T> weights() const {
-        BandSystem system = system_;
-        std::vector<T> result = sums_;
-        system.factor();
-        system.solve(result);
-        return result;
-    }
-
-private:
-    BandSystem system_;
-    std::vector<T> sums_;
-};
-
-/// One direction in which rows of numbers vary.
-struct PrincipalComponent {
-    std::vector<double> direction;  ///< Of length 1, or 0 if no variance is left.
-    std::vector<double> scores;     ///< How far each row lies along it from the mean.
-};
-
-/// The `count` directions of greatest variance, by power iteration. There is at least one row, and
-/// all have one length.
-FAUXSCOPE_LAZY std::vector<PrincipalComponent> principal_components(
-    std::vector<std::vector<double>> rows, Index count) {
-    using Row = std::vector<double>;
-    const auto inner = [](const Row& a, const Row& b) {
-        double sum = 0;
-        for (std::size_t i = 0; i < a.size(); ++i) sum += a[i] * b[i];
-        return sum;
-    };
-    const auto add = [](Row& sum, const Row& term, double weight) {
-        for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += term[i] * weight;
-    };
-    Row centre(rows[0].size());
-    for (const Row& row : rows) add(centre, row, 1.0 / std::ssize(rows));
-    for (Row& row : rows) add(row, centre, -1);
-    std::vector<PrincipalComponent> components(count);
-    for (PrincipalComponent& component : components) {
-        component.scores.resize(rows.size());
-        for (std::size_t i = 0; i < rows.size(); ++i)  // Any start with no pattern will do.
-            component.scores[i] = std::fmod(std::sqrt(2.0 + i) * 1000, 1);
-        for (int round = 0; round < 40; ++round) {
-            Row sum(centre.size());
-            for (std::size_t i = 0; i < rows.size(); ++i) add(sum, rows[i], component.scores[i]);
-            const double norm = std::sqrt(inner(sum, sum));
-            component.direction.assign(sum.size(), 0);
-            add(component.direction, sum, norm > 1e-100 ? 1 / norm : 0);
-            for (std::size_t i = 0; i < rows.size(); ++i)
-                component.scores[i] = inner(rows[i], component.direction);
-        }
-
-        for (std::size_t i = 0; i < rows.size(); ++i)
-            add(rows[i], component.direction, -component.scores[i]);
-    }
-    return components;
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-FAUXSCOPE_EXACT_BEGIN
-// Colours are held as `Vec3`: red, green and blue are its axes 0, 1 and 2.
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// How far the last of up to three stains is from any mix of the others, from 0 for a singular
-/// matrix to 1: the area or volume that their unit vectors span.
-inline double stain_independence(std::span<const Vec3> stains) {
-    double size = 1;
-    std::array<Vec3, 3> basis{};
-    for (std::size_t i = 0; i < stains.size(); ++i) {
-        if (i == basis.size() || !(length(stains[i]) > 0)) return 0;
-        Vec3 rest = stains[i] * (1 / length(stains[i]));
-        for (const Vec3& known : basis) rest = rest - known * dot(rest, known);
-        if (length(rest) < 1e-9) return 0;
-        size *= length(rest);
-        basis[i] = rest * (1 / length(rest));
-    }
-    return size;
-}
-
-/// -log10 of the light over `white`, for the three planes of `rgb`. Light is held to at least a
-/// 256th of white, so black gives a finite density.
-FAUXSCOPE_LAZY Volume<float> optical_densities(View<const float> rgb, const Vec3& white) {
-    if (rgb.shape().z != 3 || !(std::min({white.z, white.y, white.x}) > 0))
-        throw InputError(
-            concat("Optical densities need three colours and a white above 0, but got ",
-                   rgb.shape().z, " and ", white, "."));
-    Volume<float> densities(rgb.shape());
-    for (int c = 0; c < 3; ++c) {
-        const auto scale = static_cast<float>(1 / white[c]);
-        map_voxels(
-            densities.view().plane(c),
-            [scale](auto light) {
-                return simd::log(simd::max(light * scale, simd::splat(0x1p-8f))) *
-                       -std::numbers::log10e_v<float>;
-            },
-            rgb.plane(c));
-    }
-    return densities;
-}
-
-/// The unit vectors of the two stains in a sample of optical densities, the one that absorbs more
-/// red first (Macenko et al. 2009). Throws `InputError` if there are not two.
-FAUXSCOPE_LAZY std::array<Vec3, 2> estimate_stains(std::span<const Vec3> densities) {
-    std::vector<std::vector<double>> rows;
-    for (const Vec3& density : densities) {
-        if (length(density) < 0.2) continue;
-        // With its mirror image the sample has no mean, so the plane found passes through white.
-        rows.push_back({density.z, density.y, density.x});
-        rows.push_back({-density.z, -density.y, -density.x});
-    }
-    if (rows.size() < 40)
-        throw InputError(
-            "There is too little stained tissue to find the stains' colours. Give images that show "
-            "more of it.");
-    const std::vector<PrincipalComponent> plane = principal_components(rows, 2);
-    const auto axis = [&](int i) {
-        return Vec3{plane[i].direction[0], plane[i].direction[1], plane[i].direction[2]};
-    };
-    const Vec3 main = axis(0) * (dot(axis(0), Vec3::all(1)) < 0 ? -1 : 1),
-               side = axis(1) * (axis(1).z < 0 ? -1 : 1);
-    std::vector<double> angles;
-    for (std::size_t i = 0; i < rows.size(); i += 2) {
-        const Vec3 density{rows[i][0], rows[i][1], rows[i][2]};
-        angles.push_back(math::atan2(dot(density, side), dot(density, main)));
-    }
-    std::array<Vec3, 2> stains;
-    for (int i = 0; i < 2; ++i) {
-        const auto turn = math::sincos(quantile(angles, i == 0 ? 0.99 : 0.01));
-        Vec3 stain = main * turn.cos + side * turn.sin;
-        for (int c = 0; c < 3; ++c) stain[c] = std::max(stain[c], 1e-6);
-        stains[i] = stain * (1 / length(stain));
-    }
-    if (stain_independence(stains) < 0.05)
-        throw InputError(
-            "The tissue has only one hue, so two stains cannot be told apart. Give colour images "
-            "of haematoxylin and eosin.");
-    return stains;
-}
-
-/// The concentration of each of two or three stains, a plane for each, by least squares (Ruifrok
-/// and Johnston 2001). Throws `InputError` if their matrix is singular.
-FAUXSCOPE_LAZY Volume<float> unmix_stains(View<const float> densities,
-                                          std::span<const Vec3> stains) {
-    if (densities.shape().z != 3)
-        throw InputError(
-            concat("Unmixing needs three colours, but got ", densities.shape().z, "."));
-    if (stains.empty() || stain_independence(stains) < 1e-3)
-        throw InputError(
-            "The stain matrix is singular: one stain's colour is a mix of the others'. Give at "
-            "most three stains of different colours.");
-    const Index count = std::ssize(stains);
-    BandSystem normal(count, count - 1);
-    for (Index i = 0; i < count; ++i)
-        for (Index k = i; k < count; ++k) normal.add(i, k, dot(stains[i], stains[k]));
-    normal.factor();
-    std::vector<Vec3> weights(stains.begin(), stains.end());
-    normal.solve(weights);
-    Volume<float> amounts({count, densities.shape().y, densities.shape().x});
-    for (Index i = 0; i < count; ++i)
-        for (int c = 0; c < 3; ++c)
-            add_scaled(amounts.view().plane(i), densities.plane(c),
-                       static_cast<float>(weights[i][c]));
-    return amounts;
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-namespace fauxscope {
-
-/// The watershed pipeline, on the haematoxylin of a brightfield image.
-struct StainedNucleiParams : WatershedParams {
-    static constexpr std::string_view name = "he-nuclei";
-    static constexpr std::string_view summary =
-        "Nuclei in H&E: stain separation, then the watershed on haematoxylin.";
-    static constexpr MethodReads reads = MethodReads::rgb;
-
-    StainedNucleiParams() { clusters = 2; }
-};
-
-}  // namespace fauxscope
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// The amount of haematoxylin at each pixel, by Ruifrok and Johnston's colours (2001). White is the
-/// brightest that the image gets.
-FAUXSCOPE_LAZY Volume<float> haematoxylin_of(const MethodInput& input) {
-    const Index3& shape = input.image.shape();
-    const View<const float> rgb(input.channel().data(), {3, shape.y, shape.x});
-    const double white = std::max(quantile(sampled_values(rgb), 0.999), 1e-30);
-    constexpr std::array<Vec3, 2> stains{{{0.65, 0.70, 0.29}, {0.07, 0.99, 0.11}}};
-    const Volume<float> amounts = unmix_stains(optical_densities(rgb, Vec3::all(white)), stains);
-    return voxelwise([](auto v) { return simd::max(v, simd::Floats{}); }, amounts.view().plane(0));
-}
-
-/// Fills in the width of a small nucleus: 5.5 µm or, with no pixel size, that of the darkest blobs
-/// from 6 to 28 pixels. Coarse ones count for more, or clumps of chromatin would win.
-FAUXSCOPE_LAZY void settle_nucleus(double& width, const MethodInput& input,
-                                   View<const float> stain) {
-    const double pixel_um = input.image.info().spacing_um.x;
-    if (width == 0 && Interval{0.05, 2}.contains(pixel_um)) width = 5.5 / pixel_um;
-    if (width == 0) {
-        constexpr double finest = 2.1;
-        const double best = peak_index(blob_scores(stain, finest, 10.5, 0.7));
-        width = 2 * std::numbers::sqrt2 * finest * math::pow(blob_scale_ratio, best);
-    }
-    width = std::max(width, 2.0);
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-FAUXSCOPE_LAZY Volume<Label> analyse(StainedNucleiParams& params, const MethodInput& input) {
-    const Volume<float> stain = detail::haematoxylin_of(input);
-    detail::settle_nucleus(params.diameter_px, input, stain);
-    // Chromatin is coarser here than under fluorescence, and there is more between the nuclei.
-    detail::fill_if_zero(params.smooth_px, std::max(params.diameter_px / 5 - 1.2, 0.7));
-    detail::fill_if_zero(params.background_px, 5 * params.diameter_px);
-    detail::fill_if_zero(params.smallest_px, params.diameter_px / 2);
-    return detail::hybrid_watershed(params, stain, {}, 1);
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-namespace fauxscope {
-
-/// Glands by their structure, with no training. Epithelium is where haematoxylin is unbroken,
-/// stroma is where single nuclei stand out, and a lumen has few nuclei and epithelium round it.
-struct GlandsParams {
-    static constexpr std::string_view name = "glands";
-    static constexpr std::string_view summary =
-        "Glands in H&E: bands of epithelium with the lumens that they enclose.";
-    static constexpr MethodReads reads = MethodReads::rgb;
-
-    double nucleus_px = 0, epithelium = 1, stroma_weight = 0.2, lumen_nuclei = 0.58;
-    double enclosure = 0.6, thinnest = 3, neck = 0.35, smallest = 6;
-
-    static void fields(auto&& visit) {
-        using P = GlandsParams;
-        visit(&P::nucleus_px, Field{"nucleus_px",
-                                    "px",
-                                    {0, 200},
-                                    "Width of a nucleus in the stroma, about 5 µm. 0 estimates it.",
-                                    Rank::primary});
-        visit(&P::epithelium,
-              Field{"epithelium",
-                    "",
-                    {0.2, 3},
-                    "Least haematoxylin in epithelium, as a multiple of the k-means level.",
-                    Rank::primary});
-        visit(
-            &P::stroma_weight,
-            Field{"stroma_weight", "", {0, 3}, "How much single nuclei count against epithelium."});
-        visit(&P::lumen_nuclei,
-              Field{"lumen_nuclei",
-                    "",
-                    {0.1, 3},
-                    "Most contrast of nuclei in a lumen, as a share of the tissue's.",
-                    Rank::primary});
-        visit(&P::enclosure, Field{"enclosure",
-                                   "",
-                                   {0, 1},
-                                   "Least share of a lumen's outline that lies in its gland."});
-        visit(&P::thinnest, Field{"thinnest", "nuclei", {0, 20}, "Thinner strands are dropped."});
-        visit(&P::neck, Field{"neck",
-                              "",
-                              {0.01, 0.9},
-                              "Touching glands are cut where they narrow by this share."});
-        visit(&P::smallest, Field{"smallest",
-                                  "nuclei",
-                                  {0, 100},
-                                  "Glands smaller than a disc this wide are dropped."});
-    }
-};
-
-}  // namespace fauxscope
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// The local contrast of nuclei against what lies round them.
-FAUXSCOPE_LAZY Volume<float> nuclear_contrast(const Volume<float>& stain, double nucleus) {
-    Volume<float> energy = blob_response(stain, Vec3::all(nucleus / (2 * std::numbers::sqrt2)));
-    map_voxels(energy, [](auto v) { return v * simd::max(v, simd::Floats{}); }, energy);
-    return voxelwise([](auto v) { return simd::sqrt(v); }, blurred(energy, Vec3::all(nucleus / 2)));
-}
-
-/// A power mean of -3 follows the gaps between nuclei, so only crowded ones lift it.
-FAUXSCOPE_LAZY Volume<std::uint8_t> epithelium_of(const Volume<float>& stain,
-                                                  const GlandsParams& params) {
-    const Volume<float> contrast =
-        nuclear_contrast(voxelwise([](auto v) { return simd::log(v); }, stain), params.nucleus_px);
-    Volume<float> solid = blurred(voxelwise([](auto v) { return 1.0f / (v * v * v); }, stain),
-                                  Vec3::all(params.nucleus_px / 2));
-    map_voxels(solid, [](auto v) { return simd::exp(simd::log(v) / -3.0f) - 1.0f; }, solid);
-    const auto level =
-        static_cast<float>(std::max(lowest_class_limit(sampled_values(solid), 2), 0.01));
-    const auto usual = static_cast<float>(mean(contrast.values()) + 1e-6);
-    const auto weight = static_cast<float>(params.stroma_weight);
-    map_voxels(
-        solid,
-        [=](auto v, auto c) {
-            return v / level - weight * simd::max(c / usual - 1.0f, simd::Floats{});
-        },
-        solid, blurred(contrast, Vec3::all(params.nucleus_px)));
-    return mask_above(solid, params.epithelium);
-}
-
-/// Cuts a mask, whose `depths` are its distances from the outside, at its necks.
-FAUXSCOPE_LAZY Volume<Label> cut_at_necks(const Volume<std::uint8_t>& mask,
-                                          const Volume<float>& depths, double neck,
-                                          double nucleus) {
-    const Volume<float> heights = within(blurred(depths, Vec3::all(nucleus / 3)), mask);
-    return flood_down(heights, hill_tops(heights, neck, nucleus / 6), mask);
-}
-
-/// Clears `in_gland` for each space whose outline lies too little in the glands.
-FAUXSCOPE_LAZY void keep_enclosed(std::vector<std::uint8_t>& in_gland, const Volume<Label>& spaces,
-                                  double enclosure) {
-    std::vector<double> excess(in_gland.size());
-    for_each_voxel(spaces.box(), [&](const Index3& p) {
-        for (const Index3& q : {p + Index3{0, 1, 0}, p + Index3{0, 0, 1}}) {
-            if (!spaces.box().contains(q) || spaces[p] == spaces[q]) continue;
-            excess[spaces[p]] += in_gland[spaces[q]] - enclosure;
-            excess[spaces[q]] += in_gland[spaces[p]] - enclosure;
-        }
-    });
-    for (std::size_t id = 1; id < excess.size(); ++id)
-        if (excess[id] <= 0) in_gland[id] = 0;
-}
-
-FAUXSCOPE_LAZY void add_lumens(Volume<std::uint8_t>& mask, const Volume<float>& contrast,
-                               const GlandsParams& params) {
-    Volume<std::uint8_t> rest = mask;
-    for (std::uint8_t& value : rest.values()) value ^= 1U;
-    const Volume<float> depths = distance_to_background(rest, Vec3::all(1));
-    const Volume<Label> spaces = cut_at_necks(rest, depths, 0.35, params.nucleus_px);
-    const double most = params.lumen_nuclei * quantile(sampled_values(contrast), 0.6);
-    std::vector<std::uint8_t> in_gland;
-    for (const double nuclei : weighted_means(spaces, contrast, depths))
-        in_gland.push_back(nuclei < most ? 1 : 0);
-    in_gland[0] = 1;
-    for (int round = 0; round < 2; ++round) keep_enclosed(in_gland, spaces, params.enclosure);
-    for_each_voxel(mask.box(), [&](const Index3& p) {
-        if (spaces[p] != 0) mask[p] = in_gland[spaces[p]];
-    });
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-FAUXSCOPE_LAZY Volume<Label> analyse(GlandsParams& params, const MethodInput& input) {
-    Volume<float> stain = detail::haematoxylin_of(input);
-    detail::settle_nucleus(params.nucleus_px, input, stain);
-    const double nucleus = params.nucleus_px;
-    stain = detail::blurred(stain, Vec3::all(nucleus / 8));
-    // From 1 up, in units of the slide's own staining, so that pale and dark slides are alike.
-    const auto unit = static_cast<float>(std::max(0.3 * mean(stain.values()), 0.01));
-    map_voxels(stain, [=](auto v) { return 1.0f + v / unit; }, stain);
-    Volume<std::uint8_t> mask = detail::epithelium_of(stain, params);
-    detail::add_lumens(mask, detail::nuclear_contrast(stain, nucleus), params);
-    detail::fill_small_holes(mask, 4 * nucleus * nucleus);
-    mask = opening(mask, Vec3::all(params.thinnest * nucleus / 2));
-    const Volume<float> depths = distance_to_background(mask, Vec3::all(1));
-    return detail::without_specks(
-        detail::cut_at_necks(mask, depths, params.neck, nucleus),
-        detail::voxels_across(params.smallest * nucleus, mask.shape(), 1));
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/analysis/hdome.hpp
-
-#include <vector>
-
-
-namespace fauxscope {
-
-/// The h-dome detector of Smal et al. (2008). It takes each dome's weighted centroid, which is
-/// what their random sampling and mean shift estimate.
-struct HdomeParams {
-    static constexpr std::string_view name = "hdome";
-    static constexpr std::string_view summary =
-        "h-domes: caps of the Laplacian that rise a set height above their surroundings.";
-    static constexpr MethodReads reads = MethodReads::grey;
-
-    double sigma_px = 0, sigma_z_px = 0, smoothing = 1.3, height = 3, threshold = 4.5, power = 2;
-
-    static void fields(auto&& visit) {
-        using P = HdomeParams;
-        visit(&P::sigma_px, detail::spot_sigma_field);
-        visit(&P::sigma_z_px, detail::spot_depth_field);
-        visit(&P::smoothing,
-              Field{"smoothing", "", {0.3, 3}, "Sigma of the Laplacian, in spot sigmas."});
-        visit(&P::height,
-              Field{"height",
-                    "",
-                    {0.1, 1000},
-                    "h: how far a dome must rise above the way to a higher one, in standard "
-                    "deviations of noise.",
-                    Rank::primary});
-        visit(&P::threshold, Field{"threshold",
-                                   "",
-                                   {0, 1000},
-                                   "How far its top must lie above the background, in that unit.",
-                                   Rank::primary});
-        visit(&P::power,
-              Field{"power", "", {1, 12}, "s: the power of the dome that weighs its centroid."});
-    }
-};
-
-}  // namespace fauxscope
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-FAUXSCOPE_LAZY std::vector<Detection> analyse(HdomeParams& params, const MethodInput& input) {
-    const View<const float> image = input.channel();
-    const Vec3 sigma = detail::settle_spot(params.sigma_px, params.sigma_z_px, image);
-    Volume<float> response = detail::blob_response(image, sigma * params.smoothing);
-    detail::NoiseMap(image).standardise(response, sigma * params.smoothing);
-    map_voxels(response, [](auto v) { return simd::max(v, simd::Floats{}); }, response);
-    const auto h = static_cast<float>(params.height);
-    Volume<float> domes = detail::voxelwise([h](auto v) { return v - h; }, response);
-    const Volume<float> base = reconstruct(domes, response);
-    // A dome is whole where the reconstruction has not risen above its start.
-    const auto risen = detail::voxelwise([](auto a, auto b) { return a - b; }, base, domes);
-    map_voxels(domes, [h](auto v, auto b) { return (v - b) / h; }, response, base);
-    const Volume<Label> caps = connected_components(detail::mask_above(domes, 0.25));
-    map_voxels(
-        response, [](auto v, auto r) { return simd::select(r > 0.0f, simd::Floats{}, v); },
-        response, risen);
-    std::vector<Detection> spots = detail::weighted_centres(caps, domes, params.power, response);
-    std::erase_if(spots, [&](const Detection& spot) { return spot.strength <= params.threshold; });
-    return spots;
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/analysis/iuwt.hpp
-
-#include <algorithm>
-#include <cmath>
-#include <numbers>
-#include <vector>
-
-
-namespace fauxscope {
-
-/// The product of levels of the isotropic undecimated wavelet transform, after Olivo-Marin (2002).
-struct IuwtParams {
-    static constexpr std::string_view name = "iuwt";
-    static constexpr std::string_view summary =
-        "Wavelets: places that stand out at several scales at once.";
-    static constexpr MethodReads reads = MethodReads::grey;
-
-    double sigma_px = 0, sigma_z_px = 0;
-    Index first_level = 0, levels = 2;
-    double level_threshold = 2.5, threshold = 4;
-
-    static void fields(auto&& visit) {
-        using P = IuwtParams;
-        visit(&P::sigma_px, detail::spot_sigma_field);
-        visit(&P::sigma_z_px, detail::spot_depth_field);
-        visit(&P::first_level, Field{"first_level",
-                                     "",
-                                     {0, 6},
-                                     "The finest level used. 0 chooses it by the spots' size."});
-        visit(&P::levels, Field{"levels", "", {1, 4}, "How many levels are multiplied."});
-        visit(&P::level_threshold,
-              Field{"level_threshold",
-                    "",
-                    {0, 1000},
-                    "A level counts as 0 below this many standard deviations of its noise."});
-        visit(&P::threshold, Field{"threshold",
-                                   "",
-                                   {0, 1000},
-                                   "The least geometric mean of the levels, in the same unit.",
-                                   Rank::primary});
-    }
-};
-
-}  // namespace fauxscope
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// Smooths `image` by the cubic B-spline of `level`, from 1 up, and gives what that took away.
-/// Along z, levels run `z_lag` behind.
-FAUXSCOPE_LAZY Volume<float> next_wavelet(Volume<float>& image, Index level, Index z_lag) {
-    Volume<float> wavelet = image;
-    for (int axis = 0; axis < 3; ++axis) {
-        const Index own = axis == 0 ? level - z_lag : level;
-        if (own < 1) continue;
-        const Index gap = Index{1} << (own - 1);
-        std::vector<float> taps(4 * gap + 1);
-        taps[0] = taps[4 * gap] = 1.0f / 16;
-        taps[gap] = taps[3 * gap] = 4.0f / 16;
-        taps[2 * gap] = 6.0f / 16;
-        filter_axis(image, image, axis, taps, Border::mirror);
-    }
-    add_scaled(wavelet, image, -1);
-    return wavelet;
-}
-
-inline Index octaves_in(double ratio, Index low, Index high) {
-    const double octaves = std::round(math::log(ratio) / std::numbers::ln2);
-    return static_cast<Index>(std::clamp<double>(octaves, low, high));
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// A patch of the product with several maxima gives a spot for each.
-FAUXSCOPE_LAZY std::vector<Detection> analyse(IuwtParams& params, const MethodInput& input) {
-    const View<const float> image = input.channel();
-    const Vec3 sigma = detail::settle_spot(params.sigma_px, params.sigma_z_px, image);
-    if (params.first_level == 0) params.first_level = detail::octaves_in(3 * sigma.x / 1.1, 1, 6);
-    const Index z_lag = sigma.z > 0 ? detail::octaves_in(sigma.x / sigma.z, -1, 4) : 0;
-    const detail::NoiseMap noise(image);
-    const auto least = static_cast<float>(std::max(params.level_threshold, 1e-6));
-    const auto share = 1 / static_cast<float>(params.levels);
-    const auto times_root = [=](auto product, auto w) {
-        const simd::Floats root = simd::exp(simd::log(simd::max(w, simd::splat(least))) * share);
-        return simd::select(w >= least, product * root, simd::Floats{});
-    };
-    Volume<float> smooth(image), product(image.shape(), 1);
-    for (Index level = 1; level < params.first_level + params.levels; ++level) {
-        Volume<float> wavelet = detail::next_wavelet(smooth, level, z_lag);
-        if (level < params.first_level) continue;
-        noise.standardise(wavelet, sigma);
-        map_voxels(product, times_root, product, wavelet);
-    }
-    Volume<Label> peaks(image.shape());
-    Label count = 0;
-    const Vec3 apart = sigma + Vec3::all(1);
-    for (const Index3& p : local_maxima(product, apart, static_cast<float>(params.threshold)))
-        peaks[p] = ++count;
-    const Volume<Label> patches =
-        detail::flood_down(product, peaks, detail::mask_above(product, 0));
-    return detail::weighted_centres(patches, product, 4, product);
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/analysis/twang.hpp
-
-#include <algorithm>
-#include <cmath>
-#include <limits>
-#include <numbers>
-#include <vector>
-
-
-namespace fauxscope {
-
-/// Threshold of weighted intensity and seed-normal gradient dot product, after Stegmaier et al.
-/// (2014). Lengths follow the nuclei's size, where the paper gives them in pixels.
-struct TwangParams {
-    static constexpr std::string_view name = "twang";
-    static constexpr std::string_view summary =
-        "Round nuclei in crowded stacks: Laplacian seeds, each cut out by its gradients.";
-    static constexpr MethodReads reads = MethodReads::grey;
-
-    double diameter_px = 0, size_range = 1.4, seed_threshold = 0.15, seed_gap = 0.7;
-    double smooth_px = 0, gradient_px = 0, plateau = 1.5, direction_threshold = 0.6;
-    double z_step_px = 0;
-
-    static void fields(auto&& visit) {
-        using P = TwangParams;
-        visit(&P::diameter_px, detail::diameter_field);
-        visit(
-            &P::size_range,
-            Field{
-                "size_range", "", {1, 3}, "Ratio of the largest scale of a seed to the smallest."});
-        visit(&P::seed_threshold,
-              Field{"seed_threshold",
-                    "",
-                    {0, 1},
-                    "Least contrast of a seed, as a share of that of the bright ones.",
-                    Rank::primary});
-        visit(&P::seed_gap,
-              Field{"seed_gap", "", {0.1, 2}, "Seeds closer than this many diameters are fused."});
-        visit(&P::smooth_px,
-              Field{"smooth_px", "px", {0, 200}, "Sigma of the Gaussian that removes noise."});
-        visit(&P::gradient_px,
-              Field{"gradient_px", "px", {0, 200}, "Sigma of the Gaussian that finds gradients."});
-        visit(&P::plateau, Field{"plateau",
-                                 "",
-                                 {0.5, 3},
-                                 "Past this many radii from its seed, a nucleus fades out."});
-        visit(&P::direction_threshold,
-              Field{"direction_threshold",
-                    "",
-                    {0, 1},
-                    "How well the gradient must point at the seed: 0.5 is sideways, 1 straight."});
-        visit(&P::z_step_px, detail::z_step_field);
-    }
-};
-
-}  // namespace fauxscope
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-struct TwangSeed {
-    Index3 centre;
-    double radius;
-};
-
-/// The maxima over space and scale of the normalised Laplacian.
-FAUXSCOPE_LAZY std::vector<TwangSeed> twang_seeds(View<const float> image,
-                                                  const TwangParams& params, double z_step) {
-    const double radius = params.diameter_px / 2;
-    const double sigma = radius / std::sqrt(image.shape().z > 1 ? 3.0 : 2.0);
-    Volume<float> best(image.shape()), radii(image.shape());
-    for (int i = 0; i <= 3; ++i) {
-        const double factor = math::pow(params.size_range, (i - 0.5) / 3);
-        const Volume<float> response = blob_response(image, in_voxels(sigma * factor, z_step));
-        const simd::Floats own = simd::splat(static_cast<float>(radius * factor));
-        map_voxels(
-            radii, [&](auto r, auto now, auto most) { return simd::select(now > most, own, r); },
-            radii, response, best);
-        map_voxels(best, [](auto a, auto b) { return simd::max(a, b); }, best, response);
-    }
-    const double floor = noise_floor(image, in_voxels(sigma, z_step), 6);
-    const std::vector<Index3> peaks =
-        local_maxima(best, in_voxels(radius * params.seed_gap, z_step), static_cast<float>(floor));
-    std::vector<std::pair<double, Index>> ranked;
-    std::vector<float> heights;
-    for (const Index3& p : peaks) {
-        ranked.emplace_back(-best[p], std::ssize(ranked));
-        heights.push_back(best[p]);
-    }
-    if (peaks.empty()) return {};
-    std::sort(ranked.begin(), ranked.end());
-    const double bright = quantile(heights, 0.95);
-
-    std::vector<TwangSeed> seeds;
-    Volume<std::uint8_t> taken(image.shape());
-    for (const auto& [rank, i] : ranked) {
-        const Index3& p = peaks[i];
-        if (taken[p] != 0 || best[p] < params.seed_threshold * bright) continue;
-        seeds.push_back({p, radii[p]});
-        const Vec3 gap = in_voxels(2 * radii[p] * params.seed_gap, z_step);
-        for_each_voxel(box_about(p, gap) & image.box(), [&](const Index3& q) {
-            if (length((q - p).as<double>() / gap) < 1) taken[q] = 1;
-        });
-    }
-    return seeds;
-}
-
-/// The mask of one nucleus within `box`.
-FAUXSCOPE_LAZY Volume<std::uint8_t> twang_cut_out(View<const float> smooth, View<const float> soft,
-                                                  const TwangSeed& seed, const Box& box,
-                                                  const TwangParams& params, double z_step) {
-    Volume<float> weighted(box.shape());
-    const double darkest = value_range(smooth.crop(box)).low, fade = seed.radius / 3;
-    for_each_voxel(box, [&](const Index3& p) {
-        const Vec3 inwards = (seed.centre - p).as<double>() * Vec3{z_step, 1, 1};
-        const double distance = length(inwards);
-        double weight = 1;
-        if (distance > seed.radius * 0.7) {
-            const double beyond = std::max(distance - params.plateau * seed.radius, 0.0) / fade;
-            if (beyond > 2) return;
-            const Vec3 gradient = gradient_at(soft, p, z_step);
-            weight = (1 + dot(gradient, inwards) / (length(gradient) * distance + 1e-30)) / 2;
-            if (beyond > 0) weight *= math::exp(-beyond * beyond / 2);
-            if (weight < params.direction_threshold) return;
-        }
-        weighted[p - box.begin] = static_cast<float>((smooth[p] - darkest) * weight);
-    });
-    std::vector<float> values = sampled_values(weighted, 2048);
-    std::erase(values, 0.0f);
-    values.push_back(0);
-    Volume<std::uint8_t> mask = mask_above(weighted, lowest_class_limit(values, 2));
-    fill_small_holes(mask, seed.radius * seed.radius);
-    return largest_component(mask);
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// A voxel that two nuclei claim goes to the one whose seed is fewer radii away.
-FAUXSCOPE_LAZY Volume<Label> analyse(TwangParams& params, const MethodInput& input) {
-    const View<const float> image = input.channel();
-    const double z_step = detail::settle_z_step(params.z_step_px, input);
-    detail::settle_diameter(params.diameter_px, image);
-    detail::fill_if_zero(params.smooth_px, std::max(params.diameter_px / 16, 0.7));
-    detail::fill_if_zero(params.gradient_px, params.diameter_px / 7);
-    const auto smooth = detail::blurred(image, detail::in_voxels(params.smooth_px, z_step));
-    const auto soft = detail::blurred(image, detail::in_voxels(params.gradient_px, z_step));
-    const std::vector<detail::TwangSeed> seeds = detail::twang_seeds(image, params, z_step);
-    const auto radii_away = [&](const Index3& p, Label id) {
-        const detail::TwangSeed& seed = seeds[id - 1];
-        return length((p - seed.centre).as<double>() * Vec3{z_step, 1, 1}) / seed.radius;
-    };
-    Volume<Label> labels(image.shape());
-    Label id = 0;
-    for (const detail::TwangSeed& seed : seeds) {
-        input.executor.throw_if_cancelled();
-        ++id;
-        const Vec3 reach = detail::in_voxels(seed.radius * (params.plateau + 0.5), z_step);
-        const Box box = detail::box_about(seed.centre, reach) & image.box();
-        const auto mask = detail::twang_cut_out(smooth, soft, seed, box, params, z_step);
-        for_each_voxel(box, [&](const Index3& p) {
-            if (mask[p - box.begin] == 0) return;
-            if (labels[p] == 0 || radii_away(p, id) < radii_away(p, labels[p])) labels[p] = id;
-        });
-    }
-    return detail::without_specks(
-        std::move(labels), detail::voxels_across(params.diameter_px / 4, image.shape(), z_step));
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// A set of methods. It is a template so that only a program which uses it pays to compile them.
-template <class... Params>
-struct MethodList {
-    static std::vector<Method> all() { return {Method(Params{})...}; }
-
-    /// Throws `ParameterError`, naming those there are, if none is called `name`.
-    static Method find(std::string_view name) {
-        for (const Method& method : all())
-            if (method.name == lower_case(name)) return method;
-        throw ParameterError(concat("There is no method '", name,
-                                    "'. Choose from: ", join(Names{Params::name...}), "."));
-    }
-};
-
-/// Every segmenter and detector of the library.
-using Methods = MethodList<WatershedParams, TwangParams, StainedNucleiParams, GlandsParams,
-                           IuwtParams, FpdParams, HdomeParams>;
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/analysis/seeds.hpp
-
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// Whether an image is labels or a mask, and not light: it holds whole numbers from 0 up, and
-/// neighbours that are both above 0 are mostly equal.
-FAUXSCOPE_LAZY bool looks_like_labels(const Image<float>& image) {
-    Index balance = 0;
-    float before = 0;
-    bool background = false;
-    for (const float value : image.values()) {
-        if (value < 0 || value != std::floor(value)) return false;
-        if (value > 0 && before > 0) balance += value == before ? 1 : -3;
-        background = background || value == 0;
-        before = value;
-    }
-    return balance >= 0 && background;
-}
-
-/// Labels stay as they are. A mask, which has one id only, gets an id for each connected part.
-FAUXSCOPE_LAZY Image<Label> seeds_from_labels(Image<Label> labels) {
-    const std::span<const Label> ids = labels.values();
-    const Label most = ids.empty() ? 0 : *std::max_element(ids.begin(), ids.end());
-    if (std::any_of(ids.begin(), ids.end(), [=](Label id) { return id != 0 && id != most; }))
-        return labels;
-    for (Index t = 0; t < labels.info().frames; ++t) {
-        Volume<std::uint8_t> mask(labels.shape());
-        for_each_voxel(mask.box(),
-                       [&](const Index3& p) { mask[p] = labels.view(t)[p] != 0 ? 1 : 0; });
-        labels.view(t).assign(connected_components(mask));
-    }
-    return labels;
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/analysis/tune.hpp
-
-#include <algorithm>
-#include <cmath>
-#include <map>
-#include <span>
-#include <string>
-#include <utility>
-#include <vector>
-
-// fauxscope/metrics/masks.hpp
-
-#include <array>
-#include <cmath>
-#include <vector>
-
-// fauxscope/metrics/challenge.hpp
-
-#include <algorithm>
-#include <span>
-#include <vector>
-
-// fauxscope/metrics/overlaps.hpp
-
-#include <algorithm>
-#include <cstdint>
-#include <span>
-#include <utility>
-#include <vector>
-
-// fauxscope/metrics/matching.hpp
-
-#include <algorithm>
-#include <functional>
-#include <limits>
-#include <span>
-#include <utility>
-#include <vector>
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope {
-
-/// What a measure gives where it has no meaning.
-inline constexpr double undefined_measure = std::numeric_limits<double>::quiet_NaN();
-
-/// Counts of one image, or of many added up. With nothing to find and nothing found, each measure
-/// is 1; with only one side empty, each is 0.
-struct MatchCounts {
-    Index hits = 0, misses = 0, false_finds = 0;
-
-    Index n_truth() const { return hits + misses; }
-    Index n_result() const { return hits + false_finds; }
-    /// `part / whole`, with the rule for empty sides.
-    double share(double part, double whole) const {
-        return whole > 0 ? part / whole : misses + false_finds == 0 ? 1 : 0;
-    }
-    FAUXSCOPE_LAZY double precision() const { return share(hits, n_result()); }
-    FAUXSCOPE_LAZY double recall() const { return share(hits, n_truth()); }
-    FAUXSCOPE_LAZY double f1() const { return share(2 * hits, n_truth() + n_result()); }
-    /// Hits over hits, misses and false finds: Cellpose's average precision, ISBI's JSC.
-    FAUXSCOPE_LAZY double jaccard() const { return share(hits, n_truth() + false_finds); }
-
-    MatchCounts& operator+=(const MatchCounts& other) {
-        hits += other.hits;
-        misses += other.misses;
-        false_finds += other.false_finds;
-        return *this;
-    }
-    bool operator==(const MatchCounts&) const = default;
-};
-
-/// One-to-one pairs of true and found objects. Each list gives, for each object of its side, the
-/// place of its partner in the other list, or -1: a miss in `truth`, a false find in `result`.
-struct Matching {
-    std::vector<Index> truth, result;
-
-    MatchCounts counts() const {
-        Index hits = 0;
-        for (const Index partner : truth) hits += partner >= 0 ? 1 : 0;
-        return {hits, std::ssize(truth) - hits, std::ssize(result) - hits};
-    }
-};
-
-/// Two objects that may be paired, and what that is worth: more than 0.
-struct MatchCandidate {
-    Index truth, result;
-    double gain;
-};
-
-}  // namespace fauxscope
-
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// The Hungarian method by shortest augmenting paths (Jonker and Volgenant 1987) on a sparse
-/// graph. A search visits only the objects that compete with the new one. Each true object has a
-/// column of its own, worth 0, that stands for a miss.
-template <class = void>
-class SparseAssignment {
-public:
-    SparseAssignment(Index rows, Index columns, std::span<const MatchCandidate> candidates)
-        : candidates_(candidates),
-          results_(columns),
-          first_(rows + 1),
-          column_of_(rows, -1),
-          gain_(rows),
-          columns_(columns + rows) {
-        for (const MatchCandidate& candidate : candidates) ++first_[candidate.truth + 1];
-        for (Index row = 0; row < rows; ++row) first_[row + 1] += first_[row];
-        for (Index row = 0; row < rows; ++row) add(row);
-    }
-
-    Matching matching() const {
-        Matching pairs{column_of_, std::vector<Index>(results_)};
-        for (Index& column : pairs.truth) column = column < results_ ? column : -1;
-        for (Index column = 0; column < results_; ++column)
-            pairs.result[column] = columns_[column].row;
-        return pairs;
-    }
-
-private:
-    struct Column {
-        Index row = -1, reached_in = -1, settled_in = -1, from_row = -1;
-        double price = 0, distance = 0, from_gain = 0;
-    };
-
-    void offer(Index search, Index row, Index index, double gain, double base) {
-        Column& column = columns_[index];
-        const double distance = base + column.price - gain;
-        if (column.settled_in == search ||
-            (column.reached_in == search && column.distance <= distance))
-            return;
-        column.reached_in = search;
-        column.distance = distance;
-        column.from_row = row;
-        column.from_gain = gain;
-        // Of equals a free column goes first, which keeps searches short on a regular grid.
-        heap_.emplace_back(distance, column.row < 0 ? ~index : index);
-        std::push_heap(heap_.begin(), heap_.end(), std::greater<>{});
-    }
-
-    /// Settles columns by rising distance until one is free, and returns that.
-    Index find_free_column(Index search) {
-        heap_.clear();
-        settled_.clear();
-        double base = 0;
-        for (Index row = search;;) {
-            for (Index i = first_[row]; i < first_[row + 1]; ++i)
-                offer(search, row, candidates_[i].result, candidates_[i].gain, base);
-            offer(search, row, results_ + row, 0, base);
-            Index index = 0;
-            do {
-                std::pop_heap(heap_.begin(), heap_.end(), std::greater<>{});
-                index = std::max(heap_.back().second, ~heap_.back().second);
-                heap_.pop_back();
-            } while (columns_[index].settled_in == search);
-            Column& column = columns_[index];
-            if (column.row < 0) return index;
-            column.settled_in = search;
-            settled_.push_back(index);
-            row = column.row;
-            base = column.distance + gain_[row] - column.price;
-        }
-    }
-
-    void add(Index row) {
-        Index index = find_free_column(row);
-        for (const Index settled : settled_)
-            columns_[settled].price += columns_[index].distance - columns_[settled].distance;
-        while (index >= 0) {
-            Column& column = columns_[index];
-            column.row = column.from_row;
-            gain_[column.row] = column.from_gain;
-            std::swap(index, column_of_[column.row]);
-        }
-    }
-
-    std::span<const MatchCandidate> candidates_;
-    Index results_;
-    std::vector<Index> first_, column_of_, settled_;
-    std::vector<double> gain_;
-    std::vector<Column> columns_;
-    std::vector<std::pair<double, Index>> heap_;
-};
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// The pairs with the greatest total gain. `candidates` are in the order of their true objects.
-FAUXSCOPE_LAZY Matching richest_matching(Index n_truth, Index n_result,
-                                         std::span<const MatchCandidate> candidates) {
-    return detail::SparseAssignment<>(n_truth, n_result, candidates).matching();
-}
-
-/// As many pairs as there can be, and of such matchings the richest. Gains are at most 1.
-FAUXSCOPE_LAZY Matching fullest_matching(Index n_truth, Index n_result,
-                                         std::vector<MatchCandidate> candidates) {
-    for (MatchCandidate& candidate : candidates) candidate.gain += std::min(n_truth, n_result);
-    return richest_matching(n_truth, n_result, candidates);
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope {
-
-/// The voxels of one row from `first` to `last`, both included.
-struct LabelRun {
-    std::int32_t z, y, first, last;
-
-    Bounds bounds() const {
-        return {Zyx<std::int32_t>{z, y, first}.as<double>(),
-                Zyx<std::int32_t>{z, y, last}.as<double>()};
-    }
-};
-
-/// The objects of a label image, by rising id.
-struct LabelObjects {
-    std::vector<Label> ids;
-    std::vector<Index> voxels;
-    std::vector<LabelRun> runs;  ///< Those of object `i` start at `first_run[i]`.
-    std::vector<Index> first_run;
-
-    Index size() const { return std::ssize(ids); }
-    /// The place of `id` in these lists, or -1.
-    Index place_of(Label id) const {
-        const auto found = std::lower_bound(ids.begin(), ids.end(), id);
-        return found != ids.end() && *found == id ? found - ids.begin() : -1;
-    }
-};
-
-/// The voxels that two objects, given by their places, have in common.
-struct SharedVoxels {
-    Index truth, result, voxels;
-};
-
-/// All that the measures of masks need to know of two label images.
-struct MaskOverlaps {
-    LabelObjects truth, result;
-    std::vector<SharedVoxels> pairs;  ///< By true object, then by found object.
-
-    Index union_voxels(const SharedVoxels& pair) const {
-        return truth.voxels[pair.truth] + result.voxels[pair.result] - pair.voxels;
-    }
-    double iou(const SharedVoxels& pair) const {
-        return static_cast<double>(pair.voxels) / static_cast<double>(union_voxels(pair));
-    }
-};
-
-}  // namespace fauxscope
-
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// A stable sort by the upper 32 bits, in linear time whatever the ids are.
-FAUXSCOPE_LAZY void sort_by_upper_half(std::vector<std::uint64_t>& keys) {
-    constexpr int bits = 11;
-    constexpr std::uint64_t digit = (1U << bits) - 1;
-    std::uint64_t used = 0;
-    for (const std::uint64_t key : keys) used |= key;
-    std::vector<std::uint64_t> sorted(keys.size());
-    for (int shift = 32; shift < 64 && (used >> shift) != 0; shift += bits) {
-        std::vector<Index> starts(digit + 2);
-        for (const std::uint64_t key : keys) ++starts[((key >> shift) & digit) + 1];
-        for (std::size_t i = 0; i < digit; ++i) starts[i + 1] += starts[i];
-        for (const std::uint64_t key : keys) sorted[starts[(key >> shift) & digit]++] = key;
-        keys.swap(sorted);
-    }
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// Each value but 0 is one object, whether or not its voxels touch.
-FAUXSCOPE_LAZY LabelObjects label_objects(View<const Label> labels) {
-    if (labels.size() >= Index{1} << 31)
-        throw LimitError(concat("Labels of ", labels.shape(), " have 2^31 voxels or more, too ",
-                                "many to score at once. Split them into parts."));
-    std::vector<LabelRun> runs;
-    std::vector<std::uint64_t> keys;
-    for (std::int32_t z = 0; z < labels.shape().z; ++z)
-        for (std::int32_t y = 0; y < labels.shape().y; ++y) {
-            const std::span<const Label> row = labels.row(z, y);
-            for (std::int32_t x = 0, end = 0; x < std::ssize(row); x = end) {
-                end = static_cast<std::int32_t>(detail::end_of_equal_values(row, x, row[x]));
-                if (row[x] == 0) continue;
-                keys.push_back(std::uint64_t{row[x]} << 32 | runs.size());
-                runs.push_back({z, y, x, end - 1});
-            }
-        }
-    detail::sort_by_upper_half(keys);
-    LabelObjects objects;
-    objects.runs.reserve(runs.size());
-    for (const std::uint64_t key : keys) {
-        const auto id = static_cast<Label>(key >> 32);
-        if (objects.ids.empty() || objects.ids.back() != id) {
-            objects.ids.push_back(id);
-            objects.voxels.push_back(0);
-            objects.first_run.push_back(std::ssize(objects.runs));
-        }
-        const LabelRun& run = objects.runs.emplace_back(runs[static_cast<std::uint32_t>(key)]);
-        objects.voxels.back() += run.last - run.first + 1;
-    }
-    objects.first_run.push_back(std::ssize(objects.runs));
-    return objects;
-}
-
-/// Throws `InputError` if the shapes differ.
-FAUXSCOPE_LAZY MaskOverlaps mask_overlaps(View<const Label> truth, View<const Label> result) {
-    require_same_shape(truth, result, "Scoring");
-    MaskOverlaps all{label_objects(truth), label_objects(result), {}};
-    std::vector<Index> shared(all.result.ids.size()), met;
-    for (Index i = 0; i < all.truth.size(); ++i) {
-        Index place = -1;
-        for (Index r = all.truth.first_run[i]; r < all.truth.first_run[i + 1]; ++r) {
-            const LabelRun& run = all.truth.runs[r];
-            const std::span<const Label> row = result.row(run.z, run.y).first(run.last + 1);
-            for (Index x = run.first, end = 0; x <= run.last; x = end) {
-                end = detail::end_of_equal_values(row, x, row[x]);
-                if (row[x] == 0) continue;
-                if (place < 0 || all.result.ids[place] != row[x])
-                    place = all.result.place_of(row[x]);
-                if (shared[place] == 0) met.push_back(place);
-                shared[place] += end - x;
-            }
-        }
-        std::sort(met.begin(), met.end());
-        for (const Index j : met) all.pairs.push_back({i, j, std::exchange(shared[j], 0)});
-        met.clear();
-    }
-    return all;
-}
-
-/// Pairs as many objects as can be with at least this intersection over union, and of such
-/// matchings takes that with the greatest total. Places are those of `overlaps.truth.ids` and
-/// `overlaps.result.ids`.
-FAUXSCOPE_LAZY Matching match_masks(const MaskOverlaps& overlaps, double least_iou = 0.5) {
-    std::vector<MatchCandidate> candidates;
-    for (const SharedVoxels& pair : overlaps.pairs)
-        if (const double iou = overlaps.iou(pair); iou >= least_iou)
-            candidates.push_back({pair.truth, pair.result, iou});
-    return fullest_matching(overlaps.truth.size(), overlaps.result.size(), std::move(candidates));
-}
-
-/// For each true object, the place of the found one that covers more than half of it, or -1: the
-/// Cell Tracking Challenge's rule, by which one found object may match several.
-FAUXSCOPE_LAZY std::vector<Index> covering_objects(const MaskOverlaps& overlaps) {
-    std::vector<Index> covering(overlaps.truth.ids.size(), -1);
-    for (const SharedVoxels& pair : overlaps.pairs)
-        if (2 * pair.voxels > overlaps.truth.voxels[pair.truth]) covering[pair.truth] = pair.result;
-    return covering;
-}
-
-/// For each point, the place among `objects` of the label in the voxel nearest to it, or -1. This
-/// takes the place of `covering_objects` where the truth is centre points.
-FAUXSCOPE_LAZY std::vector<Index> objects_at(std::span<const Vec3> points, View<const Label> labels,
-                                             const LabelObjects& objects) {
-    const Bounds inside{{}, (labels.shape() - Index3::all(1)).as<double>()};
-    std::vector<Index> places;
-    for (const Vec3& p : points) {
-        const Vec3 voxel{std::floor(p.z + 0.5), std::floor(p.y + 0.5), std::floor(p.x + 0.5)};
-        places.push_back(inside.meets({voxel, voxel}) ? objects.place_of(labels[voxel.as<Index>()])
-                                                      : -1);
-    }
-    return places;
-}
-
-/// Pairs each found object with the first true one that it covers.
-FAUXSCOPE_LAZY Matching match_covered(std::vector<Index> covering, Index n_result) {
-    Matching matching{std::move(covering), std::vector<Index>(n_result, -1)};
-    for (Index i = 0; i < std::ssize(matching.truth); ++i) {
-        Index& place = matching.truth[i];
-        if (place >= 0 && matching.result[place] >= 0) place = -1;
-        if (place >= 0) matching.result[place] = i;
-    }
-    return matching;
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope {
-
-/// The errors that the Cell Tracking Challenge counts (Matula et al. 2015). They add up.
-struct ChallengeErrors {
-    Index vertices = 0, edges = 0;  ///< Of the truth.
-    Index splits_needed = 0, false_negatives = 0, false_positives = 0;
-    Index edges_to_delete = 0, edges_to_add = 0, edges_to_change = 0;
-
-    /// NaN if the truth is empty, as is `tra`.
-    double det() const { return score(vertex_cost(), 10.0 * vertices); }
-    double tra() const {
-        return score(vertex_cost() + edges_to_delete + 1.5 * edges_to_add + edges_to_change,
-                     10.0 * vertices + 1.5 * edges);
-    }
-
-    ChallengeErrors& operator+=(const ChallengeErrors& other) {
-        using E = ChallengeErrors;
-        for (const auto count :
-             {&E::vertices, &E::edges, &E::splits_needed, &E::false_negatives, &E::false_positives,
-              &E::edges_to_delete, &E::edges_to_add, &E::edges_to_change})
-            this->*count += other.*count;
-        return *this;
-    }
-
-private:
-    double vertex_cost() const {
-        return 5 * splits_needed + 10 * false_negatives + false_positives;
-    }
-    static double score(double cost, double from_nothing) {
-        return from_nothing > 0 ? 1 - std::min(cost, from_nothing) / from_nothing
-                                : undefined_measure;
-    }
-};
-
-}  // namespace fauxscope
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// The errors of one frame that DET counts, from `covering_objects` or `objects_at`.
-FAUXSCOPE_LAZY ChallengeErrors detection_errors(const std::vector<Index>& covering,
-                                                Index n_result) {
-    const MatchCounts counts = match_covered(covering, n_result).counts();
-    const Index uncovered = std::count(covering.begin(), covering.end(), -1);
-    return {.vertices = counts.n_truth(),
-            .splits_needed = counts.misses - uncovered,
-            .false_negatives = uncovered,
-            .false_positives = counts.false_finds};
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/metrics/hausdorff.hpp
-
-#include <algorithm>
-#include <cmath>
-#include <limits>
-#include <span>
-#include <vector>
-
-// fauxscope/metrics/box_tree.hpp
-
-#include <algorithm>
-#include <limits>
-#include <span>
-#include <vector>
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// From `p` to the nearest point of `box`, squared.
-inline double squared_gap(const Vec3& p, const Bounds& box) {
-    const Vec3 gap{p.z - std::min(std::max(p.z, box.low.z), box.high.z),
-                   p.y - std::min(std::max(p.y, box.low.y), box.high.y),
-                   p.x - std::min(std::max(p.x, box.low.x), box.high.x)};
-    return dot(gap, gap);
-}
-
-struct NumberedPoint {
-    Vec3 at;
-    Index number;
-
-    Bounds bounds() const { return {at, at}; }
-};
-
-/// A hierarchy of boxes over borrowed items, which have `bounds()` and which it reorders. Unlike a
-/// grid it stays quick however unevenly they lie.
-template <class Item>
-class BoxTree {
-public:
-    explicit BoxTree(std::span<Item> items) : items_(items) {
-        if (items.size() > leaf) build(1, items);
-    }
-
-    /// Calls `visit(item)` for each item in a box whose `cost(bounds)` is below `limit`, the
-    /// cheaper of two boxes first. `visit` may lower `limit`.
-    template <class Cost, class Visit>
-    void search(const double& limit, const Cost& cost, const Visit& visit) const {
-        descend(1, items_, limit, cost, visit);
-    }
-
-private:
-    static constexpr std::size_t leaf = 32;
-
-    void build(std::size_t node, std::span<Item> items) {
-        const Bounds first = items[0].bounds();
-        Bounds all = first, middles{first.low + first.high, first.low + first.high};
-        for (const Item& item : items) {
-            const Bounds box = item.bounds();
-            for (int axis = 0; axis < 3; ++axis) {
-                const double middle = box.low[axis] + box.high[axis];
-                all.low[axis] = std::min(all.low[axis], box.low[axis]);
-                all.high[axis] = std::max(all.high[axis], box.high[axis]);
-                middles.low[axis] = std::min(middles.low[axis], middle);
-                middles.high[axis] = std::max(middles.high[axis], middle);
-            }
-        }
-        if (boxes_.size() <= node) boxes_.resize(node + 1);
-        boxes_[node] = all;
-        if (items.size() <= leaf) return;
-        const Vec3 span = middles.high - middles.low;
-        const int axis = span.z > std::max(span.y, span.x) ? 0 : span.y >= span.x ? 1 : 2;
-        const std::size_t half = items.size() / 2;
-        std::nth_element(items.begin(), items.begin() + half, items.end(),
-                         [axis](const Item& a, const Item& b) {
-                             const Bounds p = a.bounds(), q = b.bounds();
-                             return p.low[axis] + p.high[axis] < q.low[axis] + q.high[axis];
-                         });
-        build(2 * node, items.first(half));
-        build(2 * node + 1, items.subspan(half));
-    }
-
-    template <class Cost, class Visit>
-    void descend(std::size_t node, std::span<const Item> items, const double& limit,
-                 const Cost& cost, const Visit& visit) const {
-        if (items.size() <= leaf) {
-            for (const Item& item : items) visit(item);
-            return;
-        }
-        const std::size_t half = items.size() / 2;
-        const double costs[] = {cost(boxes_[2 * node]), cost(boxes_[2 * node + 1])};
-        const std::size_t cheaper = costs[1] < costs[0] ? 1 : 0;
-        for (const std::size_t side : {cheaper, 1 - cheaper})
-            if (costs[side] < limit)
-                descend(2 * node + side, side == 0 ? items.first(half) : items.subspan(half), limit,
-                        cost, visit);
-    }
-
-    std::span<Item> items_;
-    std::vector<Bounds> boxes_;
-};
-
-FAUXSCOPE_LAZY std::vector<NumberedPoint> numbered_points(std::span<const Vec3> points) {
-    std::vector<NumberedPoint> numbered(points.size());
-    for (Index i = 0; i < std::ssize(points); ++i) numbered[i] = {points[i], i};
-    return numbered;
-}
-
-/// The point of the tree that is nearest to `p`, other than that numbered `except`. Of equals it
-/// is the lowest numbered, unless they lie at `p`. Its number is -1 if there is none.
-FAUXSCOPE_LAZY NumberedPoint nearest_point(const BoxTree<NumberedPoint>& tree, const Vec3& p,
-                                           Index except = -1) {
-    NumberedPoint nearest{{}, -1};
-    double best = std::numeric_limits<double>::infinity(), limit = best;
-    const auto gap = [&](const Bounds& box) { return squared_gap(p, box); };
-    tree.search(limit, gap, [&](const NumberedPoint& point) {
-        const double distance = gap(point.bounds());
-        if (point.number == except || distance > best) return;
-        if (distance < best || point.number < nearest.number) nearest = point;
-        best = distance;
-        limit = best * (1 + 0x1p-40);
-    });
-    return nearest;
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// From the point of `from` that is furthest from `to`, squared.
-inline double squared_reach(const Bounds& from, const Bounds& to) {
-    const Vec3 low = to.low - from.low, high = from.high - to.high;
-    const Vec3 gap{std::max(std::max(low.z, high.z), 0.0), std::max(std::max(low.y, high.y), 0.0),
-                   std::max(std::max(low.x, high.x), 0.0)};
-    return dot(gap, gap);
-}
-
-/// The objects of one label image, arranged for exact Hausdorff distances between filled sets of
-/// voxels. All distances here are squared, and so whole numbers.
-template <class = void>
-class HausdorffShapes {
-public:
-    using Tree = BoxTree<LabelRun>;
-
-    explicit HausdorffShapes(const LabelObjects& objects) : runs_(objects.runs) {
-        for (Index i = 0; i < objects.size(); ++i) {
-            const Index first = objects.first_run[i];
-            const auto own = std::span(runs_).subspan(first, objects.first_run[i + 1] - first);
-            Bounds box = own.front().bounds();
-            box.high.z = own.back().z;
-            for (const LabelRun& run : own) {
-                box.low = {box.low.z, std::min<double>(box.low.y, run.y),
-                           std::min<double>(box.low.x, run.first)};
-                box.high = {box.high.z, std::max<double>(box.high.y, run.y),
-                            std::max<double>(box.high.x, run.last)};
-            }
-            boxes_.push_back(box);
-            corners_.push_back({box.low, i});
-            trees_.emplace_back(own);
-        }
-        by_corner_ = BoxTree<NumberedPoint>(corners_);
-    }
-
-    /// Between object `i` and object `j` of `other`.
-    double between(Index i, const HausdorffShapes& other, Index j) const {
-        const double least = box_bound(boxes_[i], other.boxes_[j]);
-        return furthest(other.trees_[j], trees_[i], furthest(trees_[i], other.trees_[j], least));
-    }
-
-    /// Between object `i` and whichever of `other` is nearest by this distance.
-    double to_nearest(Index i, const HausdorffShapes& other) const {
-        double best = infinite;
-        const auto cost = [&](const Bounds& corners) {
-            return box_bound({boxes_[i].low, {}}, {nearest_in(corners, boxes_[i].low), {}});
-        };
-        other.by_corner_.search(best, cost, [&](const NumberedPoint& corner) {
-            if (box_bound(boxes_[i], other.boxes_[corner.number]) < best)
-                best = std::min(best, between(i, other, corner.number));
-        });
-        return best;
-    }
-
-private:
-    static constexpr double infinite = std::numeric_limits<double>::infinity();
-
-    static Vec3 nearest_in(const Bounds& box, Vec3 p) {
-        for (int axis = 0; axis < 3; ++axis)
-            p[axis] = std::clamp(p[axis], box.low[axis], box.high[axis]);
-        return p;
-    }
-
-    /// Two objects are at least as far apart as any two like faces of their boxes.
-    static double box_bound(const Bounds& a, const Bounds& b) {
-        double gap = 0;
-        for (int axis = 0; axis < 3; ++axis)
-            gap = std::max(
-                {gap, std::abs(a.low[axis] - b.low[axis]), std::abs(a.high[axis] - b.high[axis])});
-        return gap * gap;
-    }
-
-    /// The run nearest to `p`.
-    static Bounds nearest_run(const Tree& tree, const Vec3& p) {
-        double best = infinite;
-        const LabelRun* nearest = nullptr;
-        const auto gap = [&](const Bounds& box) { return squared_gap(p, box); };
-        tree.search(best, gap, [&](const LabelRun& run) {
-            const double distance = gap(run.bounds());
-            nearest = distance < best ? &run : nearest;
-            best = std::min(best, distance);
-        });
-        return nearest->bounds();
-    }
-
-    /// Raises `most` to the greatest distance from a voxel of `run` to `to`. `witness` is any run
-    /// of `to`: what lies within `most` of it needs no search.
-    static void raise_by_run(Bounds run, const Tree& to, Bounds& witness, double& most) {
-        while (run.low.x <= run.high.x && squared_reach(run, witness) > most) {
-            const Vec3 middle{run.low.z, run.low.y, std::floor((run.low.x + run.high.x) / 2)};
-            witness = nearest_run(to, middle);
-            most = std::max(most, squared_gap(middle, witness));
-            raise_by_run({run.low, middle - Vec3{0, 0, 1}}, to, witness, most);
-            run.low.x = middle.x + 1;
-        }
-    }
-
-    /// The greater of `most` and the greatest distance from a voxel of `from` to `to`.
-    static double furthest(const Tree& from, const Tree& to, double most) {
-        Bounds witness{Vec3::all(infinite), Vec3::all(infinite)};
-        double limit = -most;
-        const auto cost = [&](const Bounds& box) {
-            return -squared_reach(box, nearest_run(to, (box.low + box.high) * 0.5));
-        };
-        from.search(limit, cost, [&](const LabelRun& run) {
-            raise_by_run(run.bounds(), to, witness, most);
-            limit = -most;
-        });
-        return most;
-    }
-
-    std::vector<LabelRun> runs_;
-    std::vector<Bounds> boxes_;
-    std::vector<Tree> trees_;
-    std::vector<NumberedPoint> corners_;
-    BoxTree<NumberedPoint> by_corner_{{}};
-};
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope {
-
-/// Sums over the objects of one side, each weighted by its voxels, of the Dice index and the
-/// Hausdorff distance to its partner.
-struct WeightedObjectSums {
-    double voxels = 0, dice = 0;
-    double hausdorff = 0, hausdorff_voxels = 0;  ///< Of images where neither side is empty.
-
-    WeightedObjectSums& operator+=(const WeightedObjectSums& other) {
-        voxels += other.voxels;
-        dice += other.dice;
-        hausdorff += other.hausdorff;
-        hausdorff_voxels += other.hausdorff_voxels;
-        return *this;
-    }
-};
-
-/// Add these up to pool frames or images. docs/measures.md defines each measure.
-struct MaskScore {
-    static constexpr int levels = 18, half = 8;
-    /// The IoU threshold of a level: 0.1, 0.15 and so on to 0.95. That of `half` is 0.5.
-    static constexpr double threshold(int level) { return (level + 2) / 20.0; }
-
-    std::array<MatchCounts, levels> at{};
-    double iou_sum = 0;  ///< Of the hits at 0.5.
-    double panoptic_iou_sum = 0, seg_sum = 0, shared_voxels = 0;
-    WeightedObjectSums truth, result;
-    ChallengeErrors errors;
-
-    /// At an IoU of 0.5.
-    const MatchCounts& counts() const { return at[half]; }
-    double f1() const { return counts().f1(); }
-    /// Cellpose's average precision, averaged over the thresholds from 0.5 to 0.95.
-    FAUXSCOPE_LAZY double mean_average_precision() const {
-        double sum = 0;
-        for (int level = half; level < levels; ++level) sum += at[level].jaccard();
-        return sum / (levels - half);
-    }
-    FAUXSCOPE_LAZY double panoptic_quality() const {
-        return counts().share(2 * panoptic_iou_sum, counts().n_truth() + counts().n_result());
-    }
-    FAUXSCOPE_LAZY double combined_jaccard() const {
-        return counts().share(iou_sum, counts().n_truth() + counts().false_finds);
-    }
-    FAUXSCOPE_LAZY double dice() const {
-        return counts().share(2 * shared_voxels, truth.voxels + result.voxels);
-    }
-    FAUXSCOPE_LAZY double object_dice() const {
-        return (counts().share(truth.dice, truth.voxels) +
-                counts().share(result.dice, result.voxels)) /
-               2;
-    }
-    /// In voxels; NaN if a side is empty.
-    double object_hausdorff() const {
-        if (truth.hausdorff_voxels == 0) return undefined_measure;
-        return (truth.hausdorff / truth.hausdorff_voxels +
-                result.hausdorff / result.hausdorff_voxels) /
-               2;
-    }
-    /// NaN if the truth is empty, as is `det`.
-    double seg() const {
-        return errors.vertices > 0 ? seg_sum / errors.vertices : undefined_measure;
-    }
-    double det() const { return errors.det(); }
-
-    MaskScore& operator+=(const MaskScore& other) {
-        for (int level = 0; level < levels; ++level) at[level] += other.at[level];
-        iou_sum += other.iou_sum;
-        panoptic_iou_sum += other.panoptic_iou_sum;
-        seg_sum += other.seg_sum;
-        shared_voxels += other.shared_voxels;
-        truth += other.truth;
-        result += other.result;
-        errors += other.errors;
-        return *this;
-    }
-};
-
-}  // namespace fauxscope
-
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// The object measures of the GlaS contest (Sirinukunwattana et al. 2017), where an object's
-/// partner is that which overlaps it most.
-FAUXSCOPE_LAZY void add_weighted_objects(const MaskOverlaps& overlaps, MaskScore& score) {
-    const LabelObjects* const objects[] = {&overlaps.truth, &overlaps.result};
-    const HausdorffShapes<> shapes[] = {HausdorffShapes<>(overlaps.truth),
-                                        HausdorffShapes<>(overlaps.result)};
-    std::vector<double> known(overlaps.pairs.size(), -1);
-    for (const int side : {0, 1}) {
-        WeightedObjectSums& sums = side == 0 ? score.truth : score.result;
-        std::vector<Index> best(objects[side]->ids.size(), -1);
-        for (Index k = 0; k < std::ssize(overlaps.pairs); ++k) {
-            const SharedVoxels& pair = overlaps.pairs[k];
-            Index& own = best[side == 0 ? pair.truth : pair.result];
-            if (own < 0 || pair.voxels > overlaps.pairs[own].voxels) own = k;
-        }
-        for (Index i = 0; i < objects[side]->size(); ++i) {
-            const auto weight = static_cast<double>(objects[side]->voxels[i]);
-            sums.voxels += weight;
-            if (objects[1 - side]->size() == 0) continue;
-            sums.hausdorff_voxels += weight;
-            if (best[i] < 0) {
-                sums.hausdorff += weight * std::sqrt(shapes[side].to_nearest(i, shapes[1 - side]));
-                continue;
-            }
-            const SharedVoxels& pair = overlaps.pairs[best[i]];
-            double& squared = known[best[i]];
-            if (squared < 0) squared = shapes[0].between(pair.truth, shapes[1], pair.result);
-            sums.hausdorff += weight * std::sqrt(squared);
-            sums.dice += weight * (2.0 * pair.voxels / (overlaps.union_voxels(pair) + pair.voxels));
-        }
-    }
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-FAUXSCOPE_LAZY MaskScore score_masks(const MaskOverlaps& overlaps) {
-    MaskScore score;
-    Matching matching;
-    for (int level = 0; level <= MaskScore::half; ++level) {
-        matching = match_masks(overlaps, MaskScore::threshold(level));
-        score.at[level] = matching.counts();
-    }
-    const std::vector<Index> covering = covering_objects(overlaps);
-    for (const SharedVoxels& pair : overlaps.pairs) {
-        const double iou = overlaps.iou(pair);
-        score.shared_voxels += pair.voxels;
-        if (matching.truth[pair.truth] == pair.result) score.iou_sum += iou;
-        if (covering[pair.truth] == pair.result) score.seg_sum += iou;
-        // Above 0.5 an object has one candidate at most, so there is nothing to assign.
-        if (iou <= 0.5) continue;
-        score.panoptic_iou_sum += iou;
-        for (int level = MaskScore::half + 1; level < MaskScore::levels; ++level)
-            score.at[level].hits += iou >= MaskScore::threshold(level) ? 1 : 0;
-    }
-    for (MatchCounts& counts : score.at) {
-        counts.misses = overlaps.truth.size() - counts.hits;
-        counts.false_finds = overlaps.result.size() - counts.hits;
-    }
-    score.errors = detection_errors(covering, overlaps.result.size());
-    detail::add_weighted_objects(overlaps, score);
-    return score;
-}
-
-/// Every measure of two label images of one shape, in 2D or 3D. Ids are any numbers but 0.
-FAUXSCOPE_LAZY MaskScore score_masks(View<const Label> truth, View<const Label> result) {
-    return score_masks(mask_overlaps(truth, result));
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/metrics/points.hpp
-
-#include <algorithm>
-#include <cmath>
-#include <span>
-#include <vector>
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope {
-
-/// In pixels: the gate of the ISBI 2012 particle tracking challenge.
-inline constexpr double default_match_radius = 5;
-
-/// Add these up to pool frames or images. Distances are in the unit of the points.
-struct PointScore {
-    MatchCounts counts;
-    double distance_sum = 0, squared_sum = 0;
-    Vec3 offset_sum{};
-
-    /// The localisation error of the hits; NaN if there are none.
-    double mean_error() const { return per_hit(distance_sum); }
-    double rmse() const { return std::sqrt(per_hit(squared_sum)); }
-    /// The mean step from a true point to its partner.
-    Vec3 bias() const { return offset_sum * per_hit(1); }
-    double per_hit(double sum) const {
-        return counts.hits > 0 ? sum / counts.hits : undefined_measure;
-    }
-
-    PointScore& operator+=(const PointScore& other) {
-        counts += other.counts;
-        distance_sum += other.distance_sum;
-        squared_sum += other.squared_sum;
-        offset_sum = offset_sum + other.offset_sum;
-        return *this;
-    }
-};
-
-}  // namespace fauxscope
-
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// Calls `visit(true point, found point, distance)` for each pair closer than `radius`, in the
-/// order of the true points and then of the found ones.
-template <class Visit>
-void for_each_close_pair(std::span<const Vec3> truth, std::span<const Vec3> result, double radius,
-                         const Visit& visit) {
-    if (!(radius > 0 && radius < 1e100))
-        throw ParameterError(concat("The matching radius is ", radius, ", but must be above 0."));
-    for (const std::span<const Vec3> points : {truth, result})
-        for (const Vec3& point : points)
-            if (!std::isfinite(dot(point, point)))
-                throw InputError(concat("A point lies at z ", point.z, ", y ", point.y, ", x ",
-                                        point.x, ". Leave out points with no finite position."));
-    std::vector<NumberedPoint> found = numbered_points(result);
-    const BoxTree<NumberedPoint> tree(found);
-    const double reach = radius * radius;
-    Index allowed = 1'000'000 + 50 * (std::ssize(truth) + std::ssize(result));
-    std::vector<Index> close;
-    for (Index i = 0; i < std::ssize(truth); ++i) {
-        const auto gap = [&](const Bounds& box) { return squared_gap(truth[i], box); };
-        close.clear();
-        tree.search(reach, gap, [&](const NumberedPoint& point) {
-            const Vec3 step = point.at - truth[i];
-            if (dot(step, step) < reach) close.push_back(point.number);
-        });
-        allowed -= std::ssize(close);
-        if (allowed < 0)
-            throw LimitError(concat("The points have over 100 others each within the radius of ",
-                                    radius, ". Lower the radius, and check that positions are in ",
-                                    "pixels and that frames are told apart."));
-        std::sort(close.begin(), close.end());
-        for (const Index j : close) visit(i, j, length(result[j] - truth[i]));
-    }
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// Pairs as many points of one frame as can be, each closer than `radius` to its partner, with the
-/// least total distance.
-FAUXSCOPE_LAZY Matching match_points(std::span<const Vec3> truth, std::span<const Vec3> result,
-                                     double radius = default_match_radius) {
-    std::vector<MatchCandidate> candidates;
-    detail::for_each_close_pair(truth, result, radius, [&](Index i, Index j, double distance) {
-        candidates.push_back({i, j, 1 - distance / radius});
-    });
-    return fullest_matching(std::ssize(truth), std::ssize(result), std::move(candidates));
-}
-
-FAUXSCOPE_LAZY PointScore score_points(std::span<const Vec3> truth, std::span<const Vec3> result,
-                                       const Matching& matching) {
-    PointScore score{.counts = matching.counts()};
-    for (Index i = 0; i < std::ssize(truth); ++i) {
-        if (matching.truth[i] < 0) continue;
-        const Vec3 step = result[matching.truth[i]] - truth[i];
-        score += {{}, length(step), dot(step, step), step};
-    }
-    return score;
-}
-
-FAUXSCOPE_LAZY PointScore score_points(std::span<const Vec3> truth, std::span<const Vec3> result,
-                                       double radius = default_match_radius) {
-    return score_points(truth, result, match_points(truth, result, radius));
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope {
-
-/// One frame with its truth: `labels` for a segmenter, `points` in pixels for a detector.
-struct TuningCase {
-    Image<float> image;
-    Image<Label> labels{};
-    std::vector<Vec3> points{};
-    Image<Label> seeds{};
-};
-
-/// Scores are means over the cases, of the combined Jaccard index for masks and of F1 for points.
-struct TuningReport {
-    double before = 0, after = 0;
-    /// Each case scored with settings tuned on the other folds: what to expect of new images.
-    double held_out = 0;
-    Index folds = 0;  ///< 3, or 2 for two cases. With one there are none, and no `held_out`.
-    std::vector<std::string> changes{};  ///< As `key=value`.
-};
-
-}  // namespace fauxscope
-
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// Coordinate descent over the numbers of a method. The folds mostly try the same settings, so
-/// each score is remembered.
-template <class = void>
-class Tuner {
-public:
-    using Values = std::vector<double>;
-    using Cases = std::vector<Index>;
-
-    Tuner(Method method, std::span<const TuningCase> cases, double radius, const Executor& executor)
-        : method_(std::move(method)), cases_(cases), radius_(radius), executor_(executor) {
-        const Settings settings = method_.settings();
-        settings.validate();
-        for (const Parameter& parameter : settings.parameters()) {
-            const auto given = settings.ranges().find(parameter.key);
-            const bool bounded = given != settings.ranges().end();
-            const Interval range = bounded ? given->second : parameter.field.range;
-            const double value =
-                std::clamp(std::get<double>(value_of(parameter)), range.low, range.high);
-            axes_.push_back({parameter.key, range, parameter.kind == Parameter::Kind::integer,
-                             bounded ? (range.low + range.high) / 2 : 0});
-            start_.push_back(value);
-            settings.set(parameter.key, value);
-        }
-    }
-
-    const Values& start() const { return start_; }
-
-    Method with(const Values& values) const {
-        Method method = method_;
-        for (std::size_t i = 0; i < values.size(); ++i)
-            method.settings().set(axes_[i].key, values[i]);
-        return method;
-    }
-
-    double score(const Values& values, const Cases& chosen) {
-        Values& known = scores_.try_emplace(values, cases_.size(), -1).first->second;
-        const Method method = with(values);
-        executor_.for_each(std::ssize(chosen), [&](Index i) {
-            if (known[chosen[i]] < 0) known[chosen[i]] = score_case(method, cases_[chosen[i]]);
-        });
-        double sum = 0;
-        for (const Index i : chosen) sum += known[i];
-        return sum / static_cast<double>(chosen.size());
-    }
-
-    /// Tells `progress` the share that is done.
-    template <class Progress>
-    Values descend(const Cases& chosen, const Progress& progress) {
-        const Values centres = centres_of(chosen);
-        constexpr double factors[] = {1.6, 1.3, 1.12};
-        Values best = start_;
-        double done = 0;
-        for (const double factor : factors)
-            for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-                progress(done++ / static_cast<double>(std::size(factors) * axes_.size()));
-                const double from = best[axis] != 0 ? best[axis] : centres[axis];
-                if (from == 0) continue;
-                if (best[axis] == 0) improve(best, axis, stepped(axis, from, 1), chosen);
-                for (const double step : {factor, 1 / factor}) {
-                    double value = from;
-                    while (improve(best, axis, value = stepped(axis, value, step), chosen)) {
-                    }
-                    if (best[axis] != 0 && best[axis] != stepped(axis, from, 1)) break;
-                }
-            }
-        return best;
-    }
-
-    std::vector<std::string> changes(const Values& values) const {
-        std::vector<std::string> all;
-        for (std::size_t i = 0; i < values.size(); ++i)
-            if (values[i] != start_[i]) all.push_back(concat(axes_[i].key, "=", values[i]));
-        return all;
-    }
-
-private:
-    struct Axis {
-        std::string key;
-        Interval range;
-        bool whole;
-        double middle;  ///< Of a range that the caller gave; else 0.
-    };
-
-    double score_case(const Method& method, const TuningCase& one) const {
-        const Findings found = method.run(one.image, one.seeds, {.cancelled = executor_.cancelled});
-        if (method.kind == MethodKind::segment)
-            return score_masks(one.labels.view(), found.labels.view()).combined_jaccard();
-        std::vector<Vec3> points;
-        points.reserve(found.spots.size());
-        for (const Detection& spot : found.spots) points.push_back(spot.position);
-        return match_points(one.points, points, radius_).counts().f1();
-    }
-
-    /// Where the search starts for a parameter left at 0: at the median of its estimates. The
-    /// distance between planes is a fact about the images, so it is left alone.
-    Values centres_of(const Cases& chosen) const {
-        std::vector<Findings> found(chosen.size());
-        executor_.for_each(std::ssize(chosen), [&](Index i) {
-            const TuningCase& one = cases_[chosen[i]];
-            found[i].estimates = method_.run(one.image, one.seeds).estimates;
-        });
-        Values centres;
-        for (const Axis& axis : axes_) {
-            Values estimates;
-            for (const Findings& one : found)
-                for (const auto& [key, value] : one.estimates)
-                    if (key == axis.key && key != "z_step_px") estimates.push_back(value);
-            centres.push_back(estimates.empty() ? axis.middle : median(estimates));
-        }
-        return centres;
-    }
-
-    /// In three digits, which read well in a file. A whole number moves by 1 at least.
-    double stepped(std::size_t axis, double value, double factor) const {
-        double next = value * factor;
-        if (axes_[axis].whole)
-            next = std::max(factor > 1 ? std::ceil(next) : std::floor(next), 1.0);
-        return std::clamp(parse_number(rounded(next)).value_or(next), axes_[axis].range.low,
-                          axes_[axis].range.high);
-    }
-
-    /// A smaller gain than this is more often chance than skill.
-    bool improve(Values& best, std::size_t axis, double value, const Cases& chosen) {
-        constexpr double least_gain = 0.001;
-        Values trial = best;
-        trial[axis] = value;
-        const double bar = score(best, chosen) + least_gain;
-        if (!(score(trial, chosen) > bar)) return false;
-        best = trial;
-        return true;
-    }
-
-    Method method_;
-    std::span<const TuningCase> cases_;
-    double radius_;
-    const Executor& executor_;
-    std::vector<Axis> axes_;
-    Values start_;
-    std::map<Values, Values> scores_;
-};
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// Sets `method` to what coordinate descent finds on all the cases, starting from its settings and
-/// staying within any ranges among them. Three-fold cross-validation tells how well that carries
-/// over. A point is a hit within `radius` pixels.
-FAUXSCOPE_LAZY TuningReport tune(Method& method, std::span<const TuningCase> cases,
-                                 double radius = default_match_radius,
-                                 const Executor& executor = {}) {
-    if (cases.empty()) throw InputError("Tuning needs at least one image with its truth.");
-    for (const TuningCase& one : cases)
-        if (one.image.info().frames != 1 ||
-            (method.kind == MethodKind::segment && one.labels.shape() != one.image.shape()))
-            throw InputError(
-                "Each case for tuning must be one frame and, for a segmenter, have labels of its "
-                "size.");
-    detail::Tuner<> tuner(method, cases, radius, executor);
-    const Index count = std::ssize(cases);
-    TuningReport report{.folds = count > 1 ? std::min<Index>(count, 3) : 0};
-    // The last round holds nothing out.
-    for (Index round = 0; round <= report.folds; ++round) {
-        std::vector<Index> used, held;
-        for (Index i = 0; i < count; ++i)
-            (round < report.folds && i % report.folds == round ? held : used).push_back(i);
-        const std::vector<double> best = tuner.descend(used, [&](double done) {
-            executor.report("tuning", (static_cast<double>(round) + done) /
-                                          static_cast<double>(report.folds + 1));
-        });
-        if (!held.empty()) {
-            report.held_out += tuner.score(best, held) * static_cast<double>(held.size()) /
-                               static_cast<double>(count);
-            continue;
-        }
-        report.before = tuner.score(tuner.start(), used);
-        report.after = tuner.score(best, used);
-        report.changes = tuner.changes(best);
-        method = tuner.with(best);
-    }
-    return report;
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/core/thread_pool.hpp
-
-#include <algorithm>
-#include <condition_variable>
-#include <exception>
-#include <mutex>
-#include <thread>
-#include <vector>
-
-
-namespace fauxscope {
-
-/// Threads for an `Executor`. The thread that starts a loop works on it too, so loops may nest.
-class ThreadPool {
-public:
-    /// `threads` counts the caller's own; 0 takes one for each core.
-    FAUXSCOPE_LAZY explicit ThreadPool(Index threads = 0) {
-        if (threads <= 0) threads = std::thread::hardware_concurrency();
-        for (Index i = 1; i < threads; ++i) workers_.emplace_back([this] { serve(); });
-    }
-    ThreadPool(const ThreadPool&) = delete;
-    ThreadPool& operator=(const ThreadPool&) = delete;
-    ~ThreadPool() {
-        {
-            const std::lock_guard lock(mutex_);
-            closing_ = true;
-        }
-        changed_.notify_all();
-        for (std::thread& worker : workers_) worker.join();
-    }
-
-    /// Valid for as long as the pool. Of several exceptions, the lowest task's is passed on.
-    FAUXSCOPE_LAZY Executor executor() {
-        return {.run = [this](Index count, const Executor::Task& task) { run(count, task); },
-                .threads = std::ssize(workers_) + 1};
-    }
-
-private:
-    struct Loop {
-        const Executor::Task* task;
-        Index end, next = 0, running = 0, failed = 0;
-        std::exception_ptr error{};
-    };
-    using Lock = std::unique_lock<std::mutex>;
-
-    FAUXSCOPE_LAZY void run(Index count, const Executor::Task& task) {
-        Loop loop{&task, count};
-        Lock lock(mutex_);
-        loops_.push_back(&loop);
-        changed_.notify_all();
-        while (loop.next < loop.end) step(loop, lock);
-        std::erase(loops_, &loop);
-        changed_.wait(lock, [&] { return loop.running == 0; });
-        if (loop.error) std::rethrow_exception(loop.error);
-    }
-
-    void step(Loop& loop, Lock& lock) {
-        const Index i = loop.next++;
-        ++loop.running;
-        lock.unlock();
-        std::exception_ptr error;
-        try {
-            (*loop.task)(i);
-        } catch (...) {
-            error = std::current_exception();
-        }
-        lock.lock();
-        if (error && (!loop.error || i < loop.failed)) {
-            loop.error = error;
-            loop.failed = i;
-            loop.end = loop.next;
-        }
-        if (--loop.running == 0) changed_.notify_all();
-    }
-
-    FAUXSCOPE_LAZY void serve() {
-        Lock lock(mutex_);
-        while (!closing_) {
-            const auto open = std::find_if(loops_.begin(), loops_.end(),
-                                           [](const Loop* loop) { return loop->next < loop->end; });
-            if (open == loops_.end())
-                changed_.wait(lock);
-            else
-                step(**open, lock);
-        }
-    }
-
-    std::mutex mutex_;
-    std::condition_variable changed_;
-    std::vector<Loop*> loops_;
-    std::vector<std::thread> workers_;
-    bool closing_ = false;
-};
-
-}  // namespace fauxscope
-
-// fauxscope/imgproc/convolve.hpp
-
-#include <algorithm>
-#include <atomic>
-#include <cmath>
-#include <functional>
-#include <memory>
-
-// fauxscope/imgproc/convolve_tile.hpp
-
-#include <algorithm>
-#include <limits>
-#include <vector>
-
-// fauxscope/math/fft.hpp
-
-#include <algorithm>
-#include <cstdint>
-#include <string_view>
-
-// fauxscope/math/fft_plan.hpp
-
-#include <cassert>
-#include <cstddef>
-#include <memory>
-#include <new>
-#include <numbers>
-#include <vector>
-
 // fauxscope/math/fft_butterflies.hpp
 
 // fauxscope/math/transpose.hpp
@@ -7134,7 +1747,7 @@ public:
     FAUXSCOPE_LAZY explicit FftPlan(Index size, FftWrap wrap = FftWrap::one) : frequencies_(size) {
         for (Index blocks = 1; blocks < size;) {
             const Index radix = fft_radix(size / blocks);
-            assert(radix != 0);
+            FAUXSCOPE_ASSERT(radix != 0);
             add_pass(radix, blocks, wrap);
             blocks *= radix;
         }
@@ -7694,6 +2307,1246 @@ FAUXSCOPE_LAZY void convolve(View<const float> image, View<const float> kernel, 
         return true;
     };
     Convolver(kernel, image.shape()).apply(source, image.box(), out, executor);
+}
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END
+
+// fauxscope/imgproc/distance.hpp
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+// fauxscope/imgproc/rows.hpp
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <span>
+
+
+FAUXSCOPE_EXACT_BEGIN
+// Filters work on whole rows along every axis, so that vectors run along x.
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+/// The same voxels with `axis`, 0 or 1, as their y.
+template <class T>
+View<T> with_axis_as_y(View<T> view, int axis) {
+    if (axis == 1) return view;
+    const Index3& shape = view.shape();
+    return {view.data(), {shape.y, shape.z, shape.x}, view.plane_stride(), view.row_stride()};
+}
+
+/// `out[x]` becomes the sum over k of `weights[k] * rows[k][x]`.
+inline void weighted_row_sum(const float* const* rows, std::span<const float> weights,
+                             std::span<float> out) {
+    constexpr Index lanes = simd::lanes;
+    const Index width = std::ssize(out);
+    Index x = 0;
+    for (; x + 4 * lanes <= width; x += 4 * lanes) {
+        simd::Floats a{}, b{}, c{}, d{};
+        for (std::size_t k = 0; k < weights.size(); ++k) {
+            const float* const from = rows[k] + x;
+            const simd::Floats weight = simd::splat(weights[k]);
+            a += weight * simd::load(from);
+            b += weight * simd::load(from + lanes);
+            c += weight * simd::load(from + 2 * lanes);
+            d += weight * simd::load(from + 3 * lanes);
+        }
+        simd::store(&out[x], a);
+        simd::store(&out[x + lanes], b);
+        simd::store(&out[x + 2 * lanes], c);
+        simd::store(&out[x + 3 * lanes], d);
+    }
+    for (; x < width; x += lanes) {
+        simd::Floats sum{};
+        for (std::size_t k = 0; k < weights.size(); ++k)
+            sum += weights[k] * simd::load(rows[k] + x, width - x);
+        simd::store(&out[x], sum, width - x);
+    }
+}
+
+/// `weighted_row_sum` for four rows of `out` at once, with the same bits: row j starts at
+/// `rows[3 - j]`. Each load then serves four sums, which matters once the rows outgrow the cache.
+/// The rows are read in whole vectors.
+inline void weighted_row_sums(const float* const* rows, std::span<const float> weights,
+                              View<float> out) {
+    constexpr Index lanes = simd::lanes;
+    const Index width = out.shape().x;
+    struct Column {
+        simd::Floats a{}, b{}, c{}, d{};  // The sums.
+        simd::Floats p{}, q{}, r{};       // The last three rows loaded.
+
+        FAUXSCOPE_INLINE void start(const float* const* from, Index x) {
+            p = simd::load(from[0] + x);
+            q = simd::load(from[1] + x);
+            r = simd::load(from[2] + x);
+        }
+        FAUXSCOPE_INLINE void add(const simd::Floats& weight, const float* from) {
+            const simd::Floats next = simd::load(from);
+            a += weight * next;
+            b += weight * r;
+            c += weight * q;
+            d += weight * p;
+            p = q;
+            q = r;
+            r = next;
+        }
+        FAUXSCOPE_INLINE void store(float* to, Index stride, Index count) const {
+            simd::store(to, a, count);
+            simd::store(to + stride, b, count);
+            simd::store(to + 2 * stride, c, count);
+            simd::store(to + 3 * stride, d, count);
+        }
+    };
+    for (Index x = 0; x < width; x += 2 * lanes) {
+        const Index second = x + lanes < width ? x + lanes : x;
+        Column left, right;
+        left.start(rows, x);
+        right.start(rows, second);
+#pragma GCC unroll 3
+        for (std::size_t k = 0; k < weights.size(); ++k) {
+            const simd::Floats weight = simd::splat(weights[k]);
+            left.add(weight, rows[k + 3] + x);
+            right.add(weight, rows[k + 3] + second);
+        }
+        left.store(out.data() + x, out.row_stride(), width - x);
+        right.store(out.data() + second, out.row_stride(), width - second);
+    }
+}
+
+/// The first index from `x` on whose value differs from `value`, or the row's length.
+template <class T>
+Index end_of_equal_values(std::span<const T> row, Index x, T value) {
+    constexpr Index per_word = sizeof(std::uint64_t) / sizeof(T);
+    const std::uint64_t repeated = ~std::uint64_t{0} / static_cast<T>(~T{0}) * value;
+    for (std::uint64_t word = 0; x + per_word <= std::ssize(row); x += per_word) {
+        std::memcpy(&word, &row[x], sizeof word);
+        if (word != repeated) break;
+    }
+    while (x < std::ssize(row) && row[x] == value) ++x;
+    return x;
+}
+
+/// The voxels of a mask that an operation works on: those that are not 0, or those that are.
+enum class MaskSide { inside, outside };
+
+/// Bit i is set where byte i, of at most 64, is not 0.
+FAUXSCOPE_INLINE std::uint64_t nonzero_bits(const std::uint8_t* bytes, Index count) {
+    constexpr std::uint64_t low = 0x7f7f7f7f7f7f7f7f, gather = 0x0002040810204081;
+    std::uint64_t bits = 0;
+    Index i = 0;
+    for (; std::endian::native == std::endian::little && i + 8 <= count; i += 8) {
+        std::uint64_t word = 0;
+        std::memcpy(&word, bytes + i, sizeof word);
+        bits |= ((((word & low) + low) | word) & ~low) * gather >> 56U << i;
+    }
+    for (; i < count; ++i) bits |= std::uint64_t{bytes[i] != 0} << i;
+    return bits;
+}
+
+/// Calls `visit(begin, end)` for each unbroken run of voxels on that side, from left to right.
+template <class Visit>
+void for_each_mask_run(std::span<const std::uint8_t> row, MaskSide side, const Visit& visit) {
+    const Index width = std::ssize(row);
+    const std::uint64_t flip = side == MaskSide::inside ? 0 : ~std::uint64_t{0};
+    Index begin = -1;
+    for (Index x = 0; x < width; x += 64) {
+        const Index count = std::min<Index>(width - x, 64);
+        const std::uint64_t on = nonzero_bits(&row[x], count) ^ flip;
+        std::uint64_t changes =
+            (on ^ (on << 1U | (begin < 0 ? 0U : 1U))) & (~std::uint64_t{0} >> (64 - count));
+        for (; changes != 0; changes &= changes - 1) {
+            const Index at = x + std::countr_zero(changes);
+            if (begin >= 0) visit(begin, at);
+            begin = begin < 0 ? at : -1;
+        }
+    }
+    if (begin >= 0) visit(begin, width);
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END
+
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+/// Where on a voxel of the other side a distance ends.
+enum class DistanceTo { centres, faces };
+
+/// One pass of the separable transform: along a line of squared distances, each value becomes the
+/// least, over all others, of that value plus the squared gap between the two.
+class SquaredDistancePass {
+public:
+    /// Lines are `stride` values apart in `spread`.
+    static constexpr Index stride = 64;
+    /// How far the vectors search. Values that far before and after a line must be infinite.
+    static constexpr Index reach = 48;
+
+    SquaredDistancePass(Index length, double step, DistanceTo target, float ceiling)
+        : length_(length),
+          step_(step),
+          shift_(target == DistanceTo::faces ? 0.5 : 0),
+          costs_(std::max(length, reach) + 2) {
+        for (Index k = 1; k < std::ssize(costs_); ++k) {
+            const double gap = (static_cast<double>(k) - shift_) * step;
+            costs_[k] = static_cast<float>(std::min<double>(gap * gap, ceiling));
+        }
+    }
+
+    /// The squared length of a gap of 0, 1, 2 and more voxels.
+    const std::vector<float>& costs() const { return costs_; }
+
+    /// Takes as many lines as there are lanes. Most distances are short, so vectors search outwards
+    /// until nothing nearer can come; only a line with a longer one pays for its envelope.
+    FAUXSCOPE_LAZY void spread(const float* lines, float* out) {
+        unsigned unfinished = 0;
+        for (Index i = 0; i < length_ && unfinished != (1U << simd::lanes) - 1; ++i) {
+            const float* const at = lines + i * stride;
+            simd::Floats best = simd::load(at);
+            for (Index k = 1; k <= reach && simd::any(best > costs_[k]);)
+                for (const Index stop = k + 4; k < stop; ++k) {
+                    const auto before = simd::load(at - k * stride);
+                    best =
+                        simd::min(best, simd::min(before, simd::load(at + k * stride)) + costs_[k]);
+                }
+            unfinished |= simd::lane_bits(best > costs_[reach + 1]);
+            simd::store(out + i * stride, best);
+        }
+        for (; unfinished != 0; unfinished &= unfinished - 1) {
+            const int lane = std::countr_zero(unfinished);
+            lower_envelope(lines + lane, out + lane);
+        }
+    }
+
+private:
+    struct Parabola {
+        double centre, height;
+        double from;  ///< Where it becomes the lowest.
+    };
+
+    /// Felzenszwalb and Huttenlocher, Distance Transforms of Sampled Functions (2012). A face
+    /// between two voxels belongs to both, so it takes the lesser value.
+    FAUXSCOPE_LAZY void lower_envelope(const float* line, float* out) {
+        const double weight = step_ * step_;
+        hull_.clear();
+        for (Index i = 0; i < length_; ++i) {
+            const float value = std::min(line[i * stride], line[(shift_ > 0 ? i + 1 : i) * stride]);
+            Parabola next{static_cast<double>(i) + shift_, value, 0};
+            for (; !hull_.empty(); hull_.pop_back()) {
+                const Parabola& last = hull_.back();
+                const double lead =
+                    (next.height - last.height) / (weight * (next.centre - last.centre));
+                next.from = std::max(0.0, 0.5 * (next.centre + last.centre + lead));
+                if (next.from > last.from) break;
+            }
+            hull_.push_back(next);
+        }
+        std::size_t k = 0;
+        for (Index i = 0; i < length_; ++i) {
+            const auto position = static_cast<double>(i);
+            while (k + 1 < hull_.size() && hull_[k + 1].from <= position) ++k;
+            const double gap = position - hull_[k].centre;
+            const double least = hull_[k].height + weight * gap * gap;
+            out[i * stride] = static_cast<float>(std::min<double>(line[i * stride], least));
+        }
+    }
+
+    Index length_;
+    double step_, shift_;
+    std::vector<float> costs_;
+    std::vector<Parabola> hull_;
+};
+
+/// Runs `pass` along y, on strips that fit the cache.
+FAUXSCOPE_LAZY void spread_squared_distances(View<float> squares, SquaredDistancePass pass) {
+    constexpr Index stride = SquaredDistancePass::stride, reach = SquaredDistancePass::reach;
+    const Index3 shape = squares.shape();
+    if (shape.y == 1) return;
+    std::vector<float> padded((shape.y + 2 * reach) * stride,
+                              std::numeric_limits<float>::infinity());
+    std::vector<float> result(shape.y * stride);
+    float* const lines = &padded[reach * stride];
+    for (Index z = 0; z < shape.z; ++z)
+        for (Index left = 0; left < shape.x; left += stride) {
+            const Index width = std::min(stride, shape.x - left);
+            for (Index y = 0; y < shape.y; ++y)
+                for (Index x = 0; x < width; x += simd::lanes)
+                    simd::store(lines + y * stride + x,
+                                simd::load(&squares(z, y, left + x), width - x));
+            for (Index x = 0; x < width; x += simd::lanes) pass.spread(lines + x, &result[x]);
+            for (Index y = 0; y < shape.y; ++y)
+                std::copy_n(&result[y * stride], width, &squares(z, y, left));
+        }
+}
+
+/// The squared distance from each voxel on `side` to the other side, up to `ceiling`; else 0.
+FAUXSCOPE_LAZY Volume<float> squared_distances(View<const std::uint8_t> mask, MaskSide side,
+                                               const Vec3& spacing, DistanceTo target,
+                                               float ceiling) {
+    const Index3& shape = mask.shape();
+    Volume<float> squares(shape);
+    if (mask.size() == 0) return squares;
+    const SquaredDistancePass along_x(shape.x, spacing.x, target, ceiling);
+    const std::vector<float>& rising = along_x.costs();
+    const std::vector<float> falling(rising.rbegin(), rising.rend());
+    for (Index z = 0; z < shape.z; ++z)
+        for (Index y = 0; y < shape.y; ++y)
+            for_each_mask_run(mask.row(z, y), side, [&](Index begin, Index end) {
+                float* const row = &squares(z, y, 0);
+                if (end - begin == shape.x) return std::fill(row, row + end, ceiling);
+                const Index peak = begin == 0 ? 0 : end == shape.x ? end : (begin + end) / 2;
+                std::copy_n(rising.begin() + 1, peak - begin, row + begin);
+                std::copy_n(falling.end() - 1 - (end - peak), end - peak, row + peak);
+            });
+    for (const int axis : {1, 0})
+        spread_squared_distances(with_axis_as_y(squares.view(), axis),
+                                 {shape[axis], spacing[axis], target, ceiling});
+    return squares;
+}
+
+FAUXSCOPE_LAZY Volume<float> distances_across(View<const std::uint8_t> mask, MaskSide side,
+                                              Vec3 spacing, DistanceTo target) {
+    for (int axis = 0; axis < 3; ++axis) {
+        if (mask.shape()[axis] == 1 && spacing[axis] == 0) continue;
+        if (!(spacing[axis] >= 1e-12 && spacing[axis] <= 1e12))
+            throw InputError(concat("Distances need a spacing from 1e-12 to 1e12 along each axis, ",
+                                    "but got ", spacing, "."));
+    }
+    const Vec3 diagonal = mask.shape().as<double>() * spacing;
+    Volume<float> distances =
+        squared_distances(mask, side, spacing, target, static_cast<float>(dot(diagonal, diagonal)));
+    float* const values = distances.values().data();
+    for (Index i = 0, size = mask.size(); i < size; i += simd::lanes)
+        simd::store(values + i, simd::sqrt(simd::load(values + i, size - i)), size - i);
+    return distances;
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+/// The exact Euclidean distance from each voxel's centre to the nearest centre where `mask` is 0,
+/// in the unit of `spacing`. The array's border is not an edge: with no such voxel, every distance
+/// is the array's diagonal.
+FAUXSCOPE_LAZY Volume<float> distance_to_background(View<const std::uint8_t> mask,
+                                                    const Vec3& spacing) {
+    return detail::distances_across(mask, detail::MaskSide::inside, spacing,
+                                    detail::DistanceTo::centres);
+}
+
+/// The exact distance from each voxel's centre to the surface made of the faces between inside and
+/// outside voxels: positive inside, negative outside. The array's border is not an edge: with no
+/// surface, every distance is the array's diagonal.
+FAUXSCOPE_LAZY Volume<float> signed_distance(View<const std::uint8_t> mask, const Vec3& spacing) {
+    using detail::DistanceTo, detail::MaskSide;
+    auto inside = detail::distances_across(mask, MaskSide::inside, spacing, DistanceTo::faces);
+    const auto outside =
+        detail::distances_across(mask, MaskSide::outside, spacing, DistanceTo::faces);
+    for (Index i = 0, size = mask.size(); i < size; i += simd::lanes) {
+        float* const at = &inside.values()[i];
+        simd::store(at, simd::load(at, size - i) - simd::load(&outside.values()[i], size - i),
+                    size - i);
+    }
+    return inside;
+}
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END
+
+// fauxscope/imgproc/gaussian.hpp
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <vector>
+
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+/// Convolves rows of one width along x. With no taps it copies them.
+class RowTapFilter {
+public:
+    FAUXSCOPE_LAZY RowTapFilter(std::span<const float> taps, Index width, Border border)
+        : taps_(taps), padded_(width + taps.size()), shifted_(taps.size()) {
+        const Index radius = std::ssize(taps) / 2;
+        for (Index k = 1; k <= radius; ++k)
+            for (const Index x : {-k, width - 1 + k})
+                outside_.push_back(border_index(x, width, border));
+        for (Index k = 0; k < std::ssize(taps); ++k) shifted_[k] = &padded_[2 * radius - k];
+    }
+    RowTapFilter(const RowTapFilter&) = delete;
+    RowTapFilter& operator=(const RowTapFilter&) = delete;
+
+    /// `in` and `out` may be the same if there are taps.
+    void apply(std::span<const float> in, std::span<float> out) {
+        const Index radius = std::ssize(taps_) / 2, width = std::ssize(in);
+        float* const copy = taps_.empty() ? out.data() : &padded_[radius];
+        std::copy(in.begin(), in.end(), copy);
+        if (taps_.empty()) return;
+        for (Index k = 0; k < radius && outside_[0] >= 0;
+             ++k) {  // A border of zeros is there already.
+            copy[-1 - k] = in[outside_[2 * k]];
+            copy[width + k] = in[outside_[2 * k + 1]];
+        }
+        weighted_row_sum(shifted_.data(), taps_, out);
+    }
+
+private:
+    std::span<const float> taps_;
+    std::vector<Index> outside_;  ///< The sources of the border, left and right in turn.
+    std::vector<float> padded_;
+    std::vector<const float*> shifted_;
+};
+
+/// Convolves one plane along x, then along y. The rows in reach wait in a ring, so the plane is
+/// read and written once and may be filtered in place.
+FAUXSCOPE_LAZY void filter_plane_by_taps(View<const float> in, View<float> out,
+                                         std::span<const float> x_taps,
+                                         std::span<const float> y_taps, Border border) {
+    const Index height = in.shape().y, width = in.shape().x, radius = std::ssize(y_taps) / 2;
+    const Index slots = std::min(height, 2 * radius + 4);
+    const Index pitch = ceil_div(width, simd::lanes) | 1;  // Odd, to spread over the cache's sets.
+    std::vector<simd::Floats> ring((slots + 1) * pitch);   // The last slot stays 0.
+    const auto slot = [&](Index y) {
+        return reinterpret_cast<float*>(&ring[(y < 0 ? slots : y % slots) * pitch]);
+    };
+    RowTapFilter along_x(x_taps, width, border);
+    std::vector<const float*> rows(height + 2 * radius);  // From the bottom up, as taps run.
+    for (Index i = 0; i < std::ssize(rows); ++i)
+        rows[i] = slot(border_index(height - 1 + radius - i, height, border));
+    for (Index y = 0, next = 0; y < height;) {
+        const Index end = y + 4 <= height ? y + 4 : y + 1;
+        for (; next < std::min(end + radius, height); ++next)
+            along_x.apply(in.row(0, next), {slot(next), static_cast<std::size_t>(width)});
+        if (end - y == 4)
+            weighted_row_sums(&rows[height - end], y_taps, out.crop({{0, y, 0}, {1, end, width}}));
+        else
+            weighted_row_sum(&rows[height - end], y_taps, out.row(0, y));
+        y = end;
+    }
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+/// Convolves along `axis` (0 is z) with an odd number of `taps`, whose middle one weighs the voxel
+/// itself. An axis of size 1 is left alone. The views have one shape and may be the same.
+FAUXSCOPE_LAZY void filter_axis(View<const float> in, View<float> out, int axis,
+                                std::span<const float> taps, Border border = Border::nearest,
+                                const Executor& executor = {}) {
+    require_same_shape(in, out, "filter_axis");
+    if (axis < 0 || axis > 2 || taps.size() % 2 == 0)
+        throw InputError(concat("filter_axis needs an axis from 0 to 2 and an odd number of taps, ",
+                                "but got axis ", axis, " and ", taps.size(), " taps."));
+    if (in.size() == 0) return;
+    if (in.shape()[axis] == 1 || (taps.size() == 1 && taps[0] == 1)) {
+        if (in.data() != out.data()) out.assign(in);
+    } else if (axis == 2) {
+        constexpr Index rows_per_task = 64;
+        const Index height = in.shape().y, rows = in.shape().z * height;
+        executor.for_each(ceil_div(rows, rows_per_task), [&](Index task) {
+            detail::RowTapFilter along_x(taps, in.shape().x, border);
+            for (Index i = task * rows_per_task; i < std::min(rows, (task + 1) * rows_per_task);
+                 ++i)
+                along_x.apply(in.row(i / height, i % height), out.row(i / height, i % height));
+        });
+    } else {
+        constexpr Index strip = 512;
+        in = detail::with_axis_as_y(in, axis);
+        out = detail::with_axis_as_y(out, axis);
+        const Index strips = ceil_div(in.shape().x, strip);
+        executor.for_each(in.shape().z * strips, [&](Index task) {
+            const Index z = task / strips, x = task % strips * strip;
+            const Box part = Box{{z, 0, x}, {z + 1, in.shape().y, x + strip}} & in.box();
+            detail::filter_plane_by_taps(in.crop(part), out.crop(part), {}, taps, border);
+        });
+    }
+}
+
+/// A Gaussian sampled at whole voxels out to 4 `sigma`, as in SciPy, and scaled to sum to 1.
+FAUXSCOPE_LAZY std::vector<float> gaussian_taps(double sigma) {
+    if (!(sigma >= 0 && sigma <= limits::side))
+        throw InputError(concat("A Gaussian's sigma is ", sigma,
+                                " voxels, but it must be from 0 to ", limits::side, "."));
+    const auto radius = static_cast<Index>(std::round(4 * sigma));
+    if (radius == 0) return {1};
+    std::vector<double> heights;
+    double sum = 0;
+    for (Index i = -radius; i <= radius; ++i) {
+        const double offset = static_cast<double>(i) / sigma;
+        sum += heights.emplace_back(math::exp(-0.5 * offset * offset));
+    }
+    for (double& height : heights) height /= sum;
+    return {heights.begin(), heights.end()};
+}
+
+/// `sigma` is in voxels; an axis of sigma 0 or of size 1 is left alone. The views have one shape
+/// and may be the same.
+FAUXSCOPE_LAZY void gaussian_blur(View<const float> in, View<float> out, const Vec3& sigma,
+                                  Border border = Border::nearest, const Executor& executor = {}) {
+    require_same_shape(in, out, "gaussian_blur");
+    const auto x_taps = gaussian_taps(sigma.x), y_taps = gaussian_taps(sigma.y);
+    const auto z_taps = gaussian_taps(sigma.z);
+    const Index3& shape = in.shape();
+    const bool blurs_planes = shape.x > 1 && shape.y > 1 && x_taps.size() > 1 && y_taps.size() > 1;
+    if (blurs_planes && shape.z >= executor.threads) {
+        executor.for_each(shape.z, [&](Index z) {
+            detail::filter_plane_by_taps(in.plane(z), out.plane(z), x_taps, y_taps, border);
+        });
+    } else {
+        filter_axis(in, out, 2, x_taps, border, executor);
+        filter_axis(out, out, 1, y_taps, border, executor);
+    }
+    filter_axis(out, out, 0, z_taps, border, executor);
+}
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END
+
+// fauxscope/imgproc/median.hpp
+
+#include <algorithm>
+#include <array>
+#include <utility>
+#include <vector>
+
+
+FAUXSCOPE_EXACT_BEGIN
+// A window is three columns along x, each of 3 or 9 values. A column is sorted once and serves
+// three windows; a fixed network of comparisons then finds the median.
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+FAUXSCOPE_INLINE void order_lanes(simd::Floats& low, simd::Floats& high) {
+    const simd::Floats least = simd::min(low, high);
+    high = simd::max(low, high);
+    low = least;
+}
+
+/// Each two-digit hexadecimal number names a pair of elements to put in order.
+template <int... pairs>
+FAUXSCOPE_INLINE void sorting_network(simd::Floats* v) {
+    (order_lanes(v[pairs / 16], v[pairs % 16]), ...);
+}
+
+/// The value of rank `rank` among `at[0]`, `at[1]` and `at[2]`, in each lane.
+template <int rank>
+FAUXSCOPE_INLINE simd::Floats rank_of_three(const float* at) {
+    simd::Floats v[] = {simd::load(at), simd::load(at + 1), simd::load(at + 2)};
+    sorting_network<0x01, 0x12, 0x01>(v);
+    return v[rank];
+}
+
+/// `sorted + i * pitch` holds each column's value of rank i.
+FAUXSCOPE_INLINE simd::Floats median_of_9(const float* sorted, Index pitch) {
+    simd::Floats v[] = {rank_of_three<2>(sorted), rank_of_three<1>(sorted + pitch),
+                        rank_of_three<0>(sorted + 2 * pitch)};
+    sorting_network<0x01, 0x12, 0x01>(v);
+    return v[1];
+}
+
+/// Once the 9 x 3 table is sorted both ways, 7 values are known to lie below the median and 7
+/// above. The other 13 form three sorted lists.
+FAUXSCOPE_INLINE simd::Floats median_of_27(const float* sorted, Index pitch) {
+    simd::Floats ends[] = {rank_of_three<2>(sorted),
+                           rank_of_three<2>(sorted + pitch),
+                           rank_of_three<2>(sorted + 2 * pitch),
+                           rank_of_three<2>(sorted + 3 * pitch),
+                           rank_of_three<0>(sorted + 5 * pitch),
+                           rank_of_three<0>(sorted + 6 * pitch),
+                           rank_of_three<0>(sorted + 7 * pitch),
+                           rank_of_three<0>(sorted + 8 * pitch)};
+    sorting_network<0x04, 0x15, 0x26, 0x37, 0x24, 0x35, 0x12, 0x34, 0x56>(ends);
+    simd::Floats seventh = ends[6];
+#pragma GCC unroll 5
+    for (int i = 0; i < 5; ++i) {
+        const simd::Floats middle = rank_of_three<1>(sorted + (2 + i) * pitch);
+        seventh = simd::min(seventh, simd::max(middle, ends[5 - i]));
+    }
+    return seventh;
+}
+
+/// One row of medians. `sorted` has room for a row of `pitch` values for each of `i`.
+template <int... i>
+void median_of_row(View<const float> in, Index z, Index y, float* sorted, Index pitch, float* out) {
+    constexpr bool flat = sizeof...(i) == 3;
+    const Index3 shape = in.shape();
+    const std::array rows{&in(std::clamp<Index>(z + i / 3 - 1, 0, shape.z - 1),
+                              std::clamp<Index>(y + i % 3 - 1, 0, shape.y - 1), 0)...};
+    for (Index x = 0; x < shape.x; x += simd::lanes) {
+        simd::Floats v[] = {simd::load(rows[i] + x, shape.x - x)...};
+        if constexpr (flat)
+            sorting_network<0x01, 0x12, 0x01>(v);
+        else
+            sorting_network<0x03, 0x17, 0x25, 0x48, 0x07, 0x24, 0x38, 0x56, 0x02, 0x13, 0x45, 0x78,
+                            0x14, 0x36, 0x57, 0x01, 0x24, 0x35, 0x68, 0x23, 0x45, 0x67, 0x12, 0x34,
+                            0x56>(v);
+        (simd::store(sorted + i * pitch + 1 + x, v[i]), ...);
+    }
+    for (float* const row : {sorted + i * pitch...}) {
+        row[0] = row[1];
+        row[shape.x + 1] = row[shape.x];
+    }
+    for (Index x = 0; x < shape.x; x += simd::lanes) {
+        if constexpr (flat)
+            simd::store(out + x, median_of_9(sorted + x, pitch), shape.x - x);
+        else
+            simd::store(out + x, median_of_27(sorted + x, pitch), shape.x - x);
+    }
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+/// The median of each 3x3x3 window, or 3x3 in a single plane. Past the border the nearest voxel
+/// repeats. The views have one shape and may be the same, at the cost of a copy.
+FAUXSCOPE_LAZY void median_filter(View<const float> in, View<float> out) {
+    require_same_shape(in, out, "median_filter");
+    if (in.size() == 0) return;
+    if (in.data() == out.data()) return median_filter(Volume<float>(in), out);
+    const Index pitch = round_up(in.shape().x, simd::lanes) + simd::lanes;
+    std::vector<float> sorted(9 * pitch);
+    const auto filter_row = in.shape().z == 1 ? &detail::median_of_row<0, 1, 2>
+                                              : &detail::median_of_row<0, 1, 2, 3, 4, 5, 6, 7, 8>;
+    for (Index z = 0; z < in.shape().z; ++z)
+        for (Index y = 0; y < in.shape().y; ++y)
+            filter_row(in, z, y, sorted.data(), pitch, &out(z, y, 0));
+}
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END
+
+// fauxscope/imgproc/morphology.hpp
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <utility>
+#include <vector>
+
+// fauxscope/imgproc/regions.hpp
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+// fauxscope/core/image.hpp
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+
+namespace fauxscope {
+
+/// An object's id in a label image; 0 is background.
+using Label = std::uint32_t;
+
+enum class PixelType { uint8, int8, uint16, int16, uint32, int32, float32, float64 };
+
+/// Calls `use(T{})` with the C++ type of `type`.
+template <class Use>
+decltype(auto) with_pixel_type(PixelType type, const Use& use) {
+    if (type == PixelType::uint8) return use(std::uint8_t{});
+    if (type == PixelType::int8) return use(std::int8_t{});
+    if (type == PixelType::uint16) return use(std::uint16_t{});
+    if (type == PixelType::int16) return use(std::int16_t{});
+    if (type == PixelType::uint32) return use(std::uint32_t{});
+    if (type == PixelType::int32) return use(std::int32_t{});
+    if (type == PixelType::float32) return use(float{});
+    return use(double{});
+}
+
+template <class T>
+constexpr PixelType pixel_type_of() {
+    using enum PixelType;
+    if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? float32 : float64;
+    if (std::is_signed_v<T>) return sizeof(T) == 1 ? int8 : sizeof(T) == 2 ? int16 : int32;
+    return sizeof(T) == 1 ? uint8 : sizeof(T) == 2 ? uint16 : uint32;
+}
+
+inline Index bytes_per_pixel(PixelType type) {
+    return with_pixel_type(type, [](auto value) { return Index{sizeof value}; });
+}
+
+/// NumPy's name for the type.
+inline std::string to_string(PixelType type) {
+    return with_pixel_type(type, []<class T>(T) {
+        const char* kind = std::is_signed_v<T> ? "int" : "uint";
+        return concat(std::is_floating_point_v<T> ? "float" : kind, 8 * sizeof(T));
+    });
+}
+
+/// All of an image but its values.
+struct ImageInfo {
+    Index frames = 1, channels = 1;
+    Index3 shape{};
+    Vec3 spacing_um{};            ///< 0 where it is not known.
+    double frame_interval_s = 0;  ///< 0 if it is not known.
+    /// How a file stores the values. Each value is one that this type can hold.
+    PixelType type = PixelType::float32;
+    bool rgb = false;  ///< The channels are red, green, blue and perhaps alpha.
+
+    /// The number of values, as a double so that it cannot overflow.
+    double size() const { return shape.as<double>().product() * frames * channels; }
+    bool operator==(const ImageInfo&) const = default;
+};
+
+/// Values on the five axes T, C, Z, Y, X, in that order and with no gaps.
+template <class T>
+class Image {
+public:
+    Image() = default;
+    /// Zeros. Throws `LimitError` past `limits::array_bytes`.
+    explicit Image(const ImageInfo& info) : info_(info) {
+        const double bytes = info.size() * sizeof(T);
+        if (bytes > limits::array_bytes) require_memory(bytes, concat("An image of ", info.shape));
+        values_.resize(static_cast<std::size_t>(info.size()));
+    }
+    /// A copy of `voxels`, as one frame of one channel.
+    explicit Image(View<const T> voxels, const Vec3& spacing_um = {})
+        : Image(ImageInfo{
+              .shape = voxels.shape(), .spacing_um = spacing_um, .type = pixel_type_of<T>()}) {
+        view().assign(voxels);
+    }
+
+    const ImageInfo& info() const { return info_; }
+    const Index3& shape() const { return info_.shape; }
+    void set_spacing_um(const Vec3& spacing_um) { info_.spacing_um = spacing_um; }
+    void set_type(PixelType type) { info_.type = type; }
+
+    View<T> view(Index frame = 0, Index channel = 0) {
+        return {values_.data() + offset(frame, channel), info_.shape};
+    }
+    View<const T> view(Index frame = 0, Index channel = 0) const {
+        return {values_.data() + offset(frame, channel), info_.shape};
+    }
+    std::span<T> values() { return values_; }
+    std::span<const T> values() const { return values_; }
+    bool empty() const { return values_.empty(); }
+    bool operator==(const Image&) const = default;
+
+private:
+    Index offset(Index frame, Index channel) const {
+        FAUXSCOPE_ASSERT(frame >= 0 && frame < info_.frames && channel >= 0 && channel < info_.channels);
+        return (frame * info_.channels + channel) * info_.shape.product();
+    }
+
+    ImageInfo info_;
+    std::vector<T> values_;
+};
+
+/// The voxel size of the image called `name`: `given`, or the image's own where that is 0. Throws
+/// `InputError`, asking for `option`, if neither has it for an axis longer than 1.
+template <class T>
+Vec3 known_voxel_um(const Image<T>& image, Vec3 given, std::string_view name,
+                    std::string_view option) {
+    for (int axis = 2; axis >= 0; --axis) {
+        if (given[axis] == 0) given[axis] = image.info().spacing_um[axis];
+        if (given[axis] == 0 && image.shape()[axis] == 1) given[axis] = 1;
+        if (!(given[axis] > 0))
+            throw InputError(concat(name, " does not state its voxel size along ", "zyx"[axis],
+                                    ". Give it in µm with ", option, "."));
+    }
+    return given;
+}
+
+}  // namespace fauxscope
+
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope {
+
+/// The measures of one label, in voxels.
+struct RegionStats {
+    Label id = 0;
+    Index voxels = 0;
+    Box box{};
+    Vec3 centroid{};
+    /// Second moments of the voxels' centres about the centroid: `covariance[0][2]` is that of z
+    /// and x. Add 1/12 to the diagonal for those of solid voxels.
+    std::array<Vec3, 3> covariance{};
+    bool touches_border = false;  ///< Along an axis longer than 1.
+};
+
+}  // namespace fauxscope
+
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+inline bool box_touches_border(const Box& box, const Index3& shape) {
+    for (int axis = 0; axis < 3; ++axis)
+        if (shape[axis] > 1 && (box.begin[axis] == 0 || box.end[axis] == shape[axis])) return true;
+    return false;
+}
+
+/// The face-connected parts of one side of a mask, found by union-find on its runs along x.
+class ConnectedRuns {
+public:
+    FAUXSCOPE_LAZY ConnectedRuns(View<const std::uint8_t> mask, MaskSide side)
+        : shape_(mask.shape()) {
+        if (mask.size() >= Index{1} << 32)
+            throw LimitError(concat("A mask of ", shape_, " has 2^32 voxels or more, too many to ",
+                                    "label at once. Split it into parts."));
+        row_starts_.push_back(0);
+        for (Index row = 0; row < shape_.z * shape_.y; ++row) {
+            const Index z = row / shape_.y, y = row % shape_.y;
+            for_each_mask_run(mask.row(z, y), side, [&](Index begin, Index end) {
+                runs_.push_back({static_cast<Label>(begin), static_cast<Label>(end),
+                                 static_cast<Label>(runs_.size())});
+            });
+            row_starts_.push_back(static_cast<Label>(runs_.size()));
+            if (y > 0) join_rows(row - 1, row);
+            if (z > 0) join_rows(row - shape_.y, row);
+        }
+        // A link always leads to an earlier run, which by now holds the part's number.
+        for (std::size_t i = 0; i < runs_.size(); ++i)
+            runs_[i].link = runs_[i].link == i ? ++count_ : runs_[runs_[i].link].link;
+    }
+
+    /// Parts are numbered from 1 to this, in scan order.
+    Label count() const { return count_; }
+
+    /// Calls `visit(Box, Label)` with each run and its part.
+    template <class Visit>
+    void for_each(const Visit& visit) const {
+        for (Index z = 0, row = 0; z < shape_.z; ++z)
+            for (Index y = 0; y < shape_.y; ++y, ++row)
+                for (Label i = row_starts_[row]; i < row_starts_[row + 1]; ++i)
+                    visit(Box{{z, y, runs_[i].begin}, {z + 1, y + 1, runs_[i].end}}, runs_[i].link);
+    }
+
+private:
+    struct Run {
+        Label begin, end, link;
+    };
+
+    Label root(Label i) {
+        while (runs_[i].link != i) i = runs_[i].link = runs_[runs_[i].link].link;
+        return i;
+    }
+
+    void join_rows(Index earlier, Index later) {
+        Label a = row_starts_[earlier], b = row_starts_[later];
+        while (a < row_starts_[earlier + 1] && b < row_starts_[later + 1]) {
+            if (runs_[a].begin < runs_[b].end && runs_[b].begin < runs_[a].end) {
+                const Label one = root(a), other = root(b);
+                runs_[std::max(one, other)].link = std::min(one, other);
+            }
+            ++(runs_[a].end < runs_[b].end ? a : b);
+        }
+    }
+
+    Index3 shape_;
+    std::vector<Run> runs_;
+    std::vector<Label> row_starts_;
+    Label count_ = 0;
+};
+
+/// Sums over a region's voxels. They count from its first one, so no precision is lost far from
+/// the origin.
+class RegionMoments {
+public:
+    RegionMoments(Label id, const Index3& first)
+        : first_(first), stats_{.id = id, .box = {first, first}} {}
+
+    void add_run(const Index3& start, Index length) {
+        const Index3 end = start + Index3{1, 1, length};
+        const auto n = static_cast<double>(length);
+        const Vec3 middle = (start - first_).as<double>() + Vec3{0, 0, (n - 1) / 2};
+        stats_.voxels += length;
+        sum_ = sum_ + middle * n;
+        for (int axis = 0; axis < 3; ++axis) {
+            stats_.box.begin[axis] = std::min(stats_.box.begin[axis], start[axis]);
+            stats_.box.end[axis] = std::max(stats_.box.end[axis], end[axis]);
+            products_[axis] = products_[axis] + middle * (middle[axis] * n);
+        }
+        products_[2].x += n * (n * n - 1) / 12;
+    }
+
+    RegionStats finish(const Index3& shape) const {
+        RegionStats stats = stats_;
+        const Vec3 count = Vec3::all(static_cast<double>(stats.voxels)), centre = sum_ / count;
+        stats.centroid = first_.as<double>() + centre;
+        for (int axis = 0; axis < 3; ++axis)
+            stats.covariance[axis] = products_[axis] / count - centre * centre[axis];
+        stats.touches_border = box_touches_border(stats.box, shape);
+        return stats;
+    }
+
+private:
+    Index3 first_;
+    RegionStats stats_;
+    Vec3 sum_;
+    std::array<Vec3, 3> products_{};
+};
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+/// Numbers the parts of `mask` that are joined by faces, from 1, in the order of their first
+/// voxels.
+FAUXSCOPE_LAZY Volume<Label> connected_components(View<const std::uint8_t> mask) {
+    Volume<Label> labels(mask.shape());
+    detail::ConnectedRuns(mask, detail::MaskSide::inside).for_each([&](const Box& run, Label part) {
+        Label* const to = &labels[run.begin];
+        for (Index x = 0, count = run.end.x - run.begin.x; x < count; x += simd::lanes)
+            simd::store(to + x, simd::splat(part), count - x);
+    });
+    return labels;
+}
+
+/// The mask of the connected component with the most voxels; of equals, the first.
+FAUXSCOPE_LAZY Volume<std::uint8_t> largest_component(View<const std::uint8_t> mask) {
+    const detail::ConnectedRuns runs(mask, detail::MaskSide::inside);
+    std::vector<Index> sizes(runs.count() + std::size_t{1});
+    runs.for_each([&](const Box& run, Label part) { sizes[part] += run.size(); });
+    const auto largest =
+        static_cast<Label>(std::max_element(sizes.begin(), sizes.end()) - sizes.begin());
+    Volume<std::uint8_t> kept(mask.shape());
+    runs.for_each([&](const Box& run, Label part) {
+        if (part == largest) std::fill_n(&kept[run.begin], run.size(), 1);
+    });
+    return kept;
+}
+
+/// One entry for each id but 0 that occurs, sorted by id. Gaps between ids cost nothing.
+FAUXSCOPE_LAZY std::vector<RegionStats> measure_regions(View<const Label> labels) {
+    std::unordered_map<Label, detail::RegionMoments> moments;
+    const Index3& shape = labels.shape();
+    for (Index z = 0; z < shape.z; ++z)
+        for (Index y = 0; y < shape.y; ++y)
+            for (Index x = 0, end = 0; x < shape.x; x = end) {
+                const Index3 start{z, y, x};
+                const Label id = labels[start];
+                end = detail::end_of_equal_values(labels.row(z, y), x, id);
+                if (id != 0)
+                    moments.try_emplace(id, id, start).first->second.add_run(start, end - x);
+            }
+    std::vector<RegionStats> regions;
+    regions.reserve(moments.size());
+    for (const auto& entry : moments) regions.push_back(entry.second.finish(shape));
+    std::sort(regions.begin(), regions.end(),
+              [](const RegionStats& a, const RegionStats& b) { return a.id < b.id; });
+    return regions;
+}
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END
+
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+/// The squared radius of a unit ball, with room so that rounding loses no point on its surface.
+inline constexpr float unit_ball_reach = 1.0000005f;
+
+/// Masks are worked on as bytes, four to a lane.
+inline constexpr Index mask_vector_bytes = sizeof(simd::Words);
+
+FAUXSCOPE_INLINE simd::Words load_mask_bytes(const std::uint8_t* from) {
+    simd::Words bytes;
+    std::memcpy(&bytes, from, sizeof bytes);
+    return bytes;
+}
+FAUXSCOPE_INLINE void store_mask_bytes(std::uint8_t* to, const simd::Words& bytes) {
+    std::memcpy(to, &bytes, sizeof bytes);
+}
+
+/// Makes each byte 1 if it is on the other side than `side`, else 0. `count` is whole vectors.
+inline void mark_other_side(std::uint8_t* bytes, Index count, MaskSide side) {
+    const std::uint32_t flip = side == MaskSide::inside ? 0x01010101U : 0U;
+    for (Index x = 0; x < count; x += mask_vector_bytes) {
+        const simd::Words v = load_mask_bytes(bytes + x);
+        const simd::Words any_bit = (((v & 0x7f7f7f7fU) + 0x7f7f7f7fU) | v) >> 7U;
+        store_mask_bytes(bytes + x, (any_bit & 0x01010101U) ^ flip);
+    }
+}
+
+/// The z and y of an ellipsoid's rows, listed by how far each row reaches along x.
+FAUXSCOPE_LAZY std::vector<std::vector<Index3>> ellipsoid_rows(const Index3& extent,
+                                                               const Vec3& spacing) {
+    std::vector<std::vector<Index3>> by_reach(extent.x + 1);
+    for_each_voxel({{-extent.z, -extent.y, 0}, {extent.z + 1, extent.y + 1, 1}}, [&](Index3 d) {
+        for (d.x = extent.x; d.x >= 0; --d.x) {
+            const Vec3 unit = d.as<double>() * spacing;
+            if (dot(unit, unit) <= unit_ball_reach) return by_reach[d.x].push_back(d);
+        }
+    });
+    return by_reach;
+}
+
+/// Builds each row from the ellipsoid's longest rows down to its shortest, widening what it has by
+/// one voxel in between, so that a row of the ellipsoid costs one load whatever its length.
+FAUXSCOPE_LAZY Volume<std::uint8_t> shrink_by_rows(
+    View<const std::uint8_t> mask, MaskSide side,
+    const std::vector<std::vector<Index3>>& by_reach) {
+    const Index3& shape = mask.shape();
+    const Index pitch = round_up(shape.x, mask_vector_bytes);
+    Volume<std::uint8_t> other({shape.z, shape.y, pitch}), result(shape);
+    other.view().crop(mask.box()).assign(mask);
+    mark_other_side(other.values().data(), other.size(), side);
+    other.view().crop({{0, 0, shape.x}, other.shape()}).fill(0);
+
+    Volume<std::uint8_t> scratch({1, 2, pitch + 2 * mask_vector_bytes});
+    std::uint8_t* reached = &scratch(0, 0, mask_vector_bytes);
+    std::uint8_t* before = &scratch(0, 1, mask_vector_bytes);
+    std::vector<const std::uint8_t*> sources;
+    for_each_voxel({{}, {shape.z, shape.y, 1}}, [&](const Index3& row) {
+        std::fill_n(reached, pitch, 0);
+        for (auto offsets = by_reach.rbegin(); offsets != by_reach.rend(); ++offsets) {
+            sources.clear();
+            for (const Index3& d : *offsets)
+                if (const Index3 p{row.z + d.z, row.y + d.y, 0}; mask.box().contains(p))
+                    sources.push_back(&other[p]);
+            std::swap(reached, before);
+            for (Index x = 0; x < pitch; x += mask_vector_bytes) {
+                simd::Words any = load_mask_bytes(before + x - 1) | load_mask_bytes(before + x) |
+                                  load_mask_bytes(before + x + 1);
+                for (const std::uint8_t* source : sources) any |= load_mask_bytes(source + x);
+                store_mask_bytes(reached + x, any);
+            }
+        }
+        mark_other_side(reached, pitch, side);
+        std::copy_n(reached, shape.x, &result[row]);
+    });
+    return result;
+}
+
+/// In units of its radii the ellipsoid is a unit ball, so this takes no longer for a large one.
+FAUXSCOPE_LAZY Volume<std::uint8_t> shrink_by_distance(View<const std::uint8_t> mask, MaskSide side,
+                                                       const Vec3& spacing) {
+    const auto squares =
+        squared_distances(mask, side, spacing, DistanceTo::centres, unit_ball_reach);
+    Volume<std::uint8_t> result(mask.shape());
+    const float* square = squares.values().data();
+    for (std::uint8_t& value : result.values())
+        value = (*square++ >= unit_ball_reach) == (side == MaskSide::inside) ? 1 : 0;
+    return result;
+}
+
+/// Moves to the other side each voxel of `side` that lies within the ellipsoid's reach of it.
+FAUXSCOPE_LAZY Volume<std::uint8_t> shrink_mask_side(View<const std::uint8_t> mask, MaskSide side,
+                                                     const Vec3& radius) {
+    Vec3 spacing;
+    Index3 extent;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (!(radius[axis] >= 0 && radius[axis] <= limits::side))
+            throw InputError(concat("The radius is ", radius, " voxels, but it must be from 0 to ",
+                                    limits::side, " along each axis."));
+        spacing[axis] = 1 / std::max(radius[axis], 0.5);
+        const auto whole = static_cast<Index>(radius[axis] * std::sqrt(double{unit_ball_reach}));
+        extent[axis] = std::min(whole, mask.shape()[axis] - 1);
+    }
+    constexpr Index most_loads =
+        300;  // Past about this many for each vector, distances are faster.
+    const Index loads = (2 * extent.z + 1) * (2 * extent.y + 1) + 4 * extent.x;
+    if (mask.size() == 0 || loads > most_loads) return shrink_by_distance(mask, side, spacing);
+    return shrink_by_rows(mask, side, ellipsoid_rows(extent, spacing));
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+
+// The ellipsoid holds each offset d for which the sum of (d / radius)² over the axes is at most 1.
+// Radii are in voxels and may be 0. What lies past the array's border neither erodes nor dilates.
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+FAUXSCOPE_LAZY Volume<std::uint8_t> erode(View<const std::uint8_t> mask, const Vec3& radius) {
+    return detail::shrink_mask_side(mask, detail::MaskSide::inside, radius);
+}
+
+FAUXSCOPE_LAZY Volume<std::uint8_t> dilate(View<const std::uint8_t> mask, const Vec3& radius) {
+    return detail::shrink_mask_side(mask, detail::MaskSide::outside, radius);
+}
+
+/// Removes what the ellipsoid does not fit into.
+FAUXSCOPE_LAZY Volume<std::uint8_t> opening(View<const std::uint8_t> mask, const Vec3& radius) {
+    return dilate(erode(mask, radius), radius);
+}
+
+/// Fills the gaps that the ellipsoid does not fit into.
+FAUXSCOPE_LAZY Volume<std::uint8_t> closing(View<const std::uint8_t> mask, const Vec3& radius) {
+    return erode(dilate(mask, radius), radius);
+}
+
+/// Fills the background that has no path through faces to the border of an axis longer than 1.
+FAUXSCOPE_LAZY Volume<std::uint8_t> fill_holes(View<const std::uint8_t> mask) {
+    const detail::ConnectedRuns background(mask, detail::MaskSide::outside);
+    std::vector<std::uint8_t> enclosed(background.count() + std::size_t{1},
+                                       mask.size() > 1 ? 1 : 0);
+    background.for_each([&](const Box& run, Label part) {
+        if (detail::box_touches_border(run, mask.shape())) enclosed[part] = 0;
+    });
+    Volume<std::uint8_t> filled(mask.shape(), 1);
+    background.for_each([&](const Box& run, Label part) {
+        std::fill_n(&filled[run.begin], run.size(), enclosed[part]);
+    });
+    return filled;
+}
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END
+
+// fauxscope/imgproc/resample.hpp
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+/// For each new voxel along one axis (x here), the old ones that it draws on (y here).
+struct ResamplingTaps {
+    Volume<std::int32_t> sources;
+    Volume<float> weights;
+};
+
+/// New voxel i is centred on old index `first + i * step`. It is the mean over a window as wide as
+/// the larger of the two voxels; a window one old voxel wide interpolates linearly.
+FAUXSCOPE_LAZY ResamplingTaps resampling_taps(Index old_size, Index new_size, double first,
+                                              double step, Border border) {
+    const double window = std::max(step, 1.0);
+    const Index3 shape{1, static_cast<Index>(std::ceil(window)) + 1, new_size};
+    ResamplingTaps taps{Volume<std::int32_t>(shape), Volume<float>(shape)};
+    for (Index i = 0; i < new_size; ++i) {
+        // Counted from the array's edge, so that old voxel j covers j to j + 1.
+        const double low = first + static_cast<double>(i) * step + (1 - window) / 2;
+        for (Index k = 0; k < shape.y; ++k) {
+            const double j = std::floor(low) + static_cast<double>(k);
+            const double overlap = std::min(j + 1, low + window) - std::max(j, low);
+            const Index source = border_index(static_cast<Index>(j), old_size, border);
+            if (source < 0 || overlap <= 0) continue;
+            taps.sources(0, k, i) = static_cast<std::int32_t>(source);
+            taps.weights(0, k, i) = static_cast<float>(overlap / window);
+        }
+    }
+    return taps;
+}
+
+inline void resample_along_x(View<const float> in, View<float> out, const ResamplingTaps& taps) {
+    const Index3 shape = out.shape();
+    for (Index z = 0; z < shape.z; ++z)
+        for (Index y = 0; y < shape.y; ++y)
+            for (Index x = 0; x < shape.x; x += simd::lanes) {
+                simd::Floats sum{};
+                for (Index k = 0; k < taps.weights.shape().y; ++k) {
+                    const auto weight = simd::load(&taps.weights(0, k, x), shape.x - x);
+                    const auto source = simd::load(&taps.sources(0, k, x), shape.x - x);
+                    const auto term = weight * simd::gather(&in(z, y, 0), source);
+                    sum += simd::select(weight > 0.0f, term, simd::Floats{});
+                }
+                simd::store(&out(z, y, x), sum, shape.x - x);
+            }
+}
+
+FAUXSCOPE_LAZY void resample_along_y(View<const float> in, View<float> out,
+                                     const ResamplingTaps& taps) {
+    std::vector<const float*> rows;
+    std::vector<float> weights;
+    for (Index z = 0; z < out.shape().z; ++z)
+        for (Index y = 0; y < out.shape().y; ++y) {
+            rows.clear();
+            weights.clear();
+            for (Index k = 0; k < taps.weights.shape().y; ++k) {
+                if (taps.weights(0, k, y) == 0) continue;
+                rows.push_back(&in(z, taps.sources(0, k, y), 0));
+                weights.push_back(taps.weights(0, k, y));
+            }
+            weighted_row_sum(rows.data(), weights, out.row(z, y));
+        }
+}
+
+/// `in` with `size` voxels along `axis`, placed as `to` is against `from`.
+FAUXSCOPE_LAZY Volume<float> resample_axis(View<const float> in, int axis, const Lattice& from,
+                                           const Lattice& to, Index size, Border border) {
+    double step = to.step_um[axis] / from.step_um[axis];
+    double first = (to.origin_um[axis] - from.origin_um[axis]) / from.step_um[axis];
+    if (in.shape()[axis] == 1) {
+        first = step = 0;
+    } else if (!(step > 0 && step <= limits::side && std::abs(first) < 0x1p40)) {
+        throw InputError(concat("resample cannot go from steps of ", from.step_um, " at ",
+                                from.origin_um, " to steps of ", to.step_um, " at ", to.origin_um,
+                                " µm. Give finite origins and steps above 0 that grow at most ",
+                                limits::side, " times."));
+    }
+    Index3 shape = in.shape();
+    shape[axis] = size;
+    Volume<float> out(shape);
+    const ResamplingTaps taps = resampling_taps(in.shape()[axis], size, first, step, border);
+    if (axis == 2)
+        resample_along_x(in, out, taps);
+    else
+        resample_along_y(with_axis_as_y(in, axis), with_axis_as_y(out.view(), axis), taps);
+    return out;
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+/// The trilinear value at a fractional `index`. Past the border the nearest voxel repeats.
+/// `in` is not empty.
+FAUXSCOPE_LAZY float interpolate(View<const float> in, const Vec3& index) {
+    Index3 low, next;
+    Zyx<float> share;
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto last = static_cast<double>(in.shape()[axis] - 1);
+        const double at = index[axis] > 0 ? std::min(index[axis], last) : 0;
+        low[axis] = static_cast<Index>(at);
+        next[axis] = at < last ? 1 : 0;
+        share[axis] = static_cast<float>(at - static_cast<double>(low[axis]));
+    }
+    const auto mix = [](float a, float b, float t) { return a + t * (b - a); };
+    const auto in_plane = [&](const float* top) {
+        const float* const bottom = top + next.y * in.row_stride();
+        return mix(mix(top[0], top[next.x], share.x), mix(bottom[0], bottom[next.x], share.x),
+                   share.y);
+    };
+    return mix(in_plane(&in[low]), in_plane(&in[low] + next.z * in.plane_stride()), share.z);
+}
+
+/// The values of `in`, which lie on `from`, at the first `shape` points of `to`. An axis that gets
+/// finer is interpolated linearly; along one that gets coarser, each new voxel is the mean over its
+/// extent. An axis of size 1 is the same everywhere, whatever the lattices and the border.
+FAUXSCOPE_LAZY Volume<float> resample(View<const float> in, const Lattice& from, const Lattice& to,
+                                      const Index3& shape, Border border = Border::nearest) {
+    if (in.size() == 0 || std::min({shape.z, shape.y, shape.x}) < 0)
+        throw InputError(concat("resample cannot make ", shape, " voxels from ", in.shape(), "."));
+    Volume<float> result;
+    if (shape.product() == 0) return Volume<float>(shape);
+    // Shrinking first keeps the arrays small, and x, which needs gathers, goes where they are
+    // least.
+    for (const bool shrinks : {true, false})
+        for (int turn = 0; turn < 3; ++turn) {
+            const int axis = shrinks ? turn : 2 - turn;
+            const Index size = in.shape()[axis];
+            const bool same_points = from.step_um[axis] == to.step_um[axis] &&
+                                     from.origin_um[axis] == to.origin_um[axis];
+            if (shrinks != (shape[axis] < size) ||
+                (shape[axis] == size && (same_points || size == 1)))
+                continue;
+            result = detail::resample_axis(result.size() > 0 ? result : in, axis, from, to,
+                                           shape[axis], border);
+        }
+    if (result.size() == 0) return Volume<float>(in);
+    return result;
 }
 
 }  // namespace fauxscope::inline FAUXSCOPE_ISA
@@ -9305,6 +5158,317 @@ FAUXSCOPE_EXACT_END
 #include <utility>
 #include <vector>
 
+// fauxscope/core/value.hpp
+
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <variant>
+
+// fauxscope/core/parameters.hpp
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+
+namespace fauxscope {
+
+/// The numbers from `low` to `high`, both included. NaN is in no interval.
+struct Interval {
+    double low = 0, high = 0;
+
+    constexpr bool contains(double value) const { return value >= low && value <= high; }
+    bool operator==(const Interval&) const = default;
+};
+
+/// Whether a parameter is among the few that front ends show first.
+enum class Rank { ordinary, primary };
+
+/// The declaration of one member of a parameter struct. Such a struct lists its members in
+/// `static void fields(auto&& visit)`, and everything else walks that list. A member is a `double`,
+/// an `Index`, a `bool`, a `std::string`, an enum with a `names_of`, an `Asset`, a `Zyx` of
+/// numbers, another such struct (a group), or a `std::vector` of them, whose range bounds its
+/// length.
+struct Field {
+    std::string_view key, unit;
+    Interval range;
+    std::string_view help;
+    Rank rank = Rank::ordinary;
+};
+
+/// What `names_of(SomeEnum)` returns: the name of each value, from 0 up.
+using Names = std::vector<std::string_view>;
+
+/// Named pictures and tables of numbers.
+using Arrays = std::map<std::string, Image<float>>;
+
+/// Data that a recipe names by path and hash. The core reads no files: `load_assets` in
+/// `ext/` fills `arrays`, or the caller does.
+struct Asset {
+    std::string path{}, sha256{};
+    std::shared_ptr<const Arrays> arrays{};
+
+    /// An asset that holds one image.
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD static Asset of(Image<float> image) {
+        auto arrays = std::make_shared<Arrays>();
+        arrays->emplace("image", std::move(image));
+        return {.arrays = arrays};
+    }
+    explicit operator bool() const { return arrays != nullptr; }
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD const Image<float>* find(const std::string& name) const {
+        if (!arrays) return nullptr;
+        const auto found = arrays->find(name);
+        return found == arrays->end() ? nullptr : &found->second;
+    }
+    /// Throws `FileError` if there is no such array.
+    FAUXSCOPE_LAZY const Image<float>& image(const std::string& name = "image") const {
+        if (const Image<float>* found = find(name)) return *found;
+        throw FileError(concat(path.empty() ? "The asset" : path, " holds no '", name, "'."));
+    }
+};
+
+/// One member of one recipe, by its dotted key. Valid until a list in that recipe changes length.
+struct Parameter {
+    /// A `group` only heads the keys below it. A list `a` is a group, then `a.count`, then a group
+    /// `a.0`, `a.1` and so on for each item.
+    enum class Kind { real, integer, flag, choice, text, asset, group, count };
+
+    std::string key;
+    Field field;
+    Kind kind = Kind::group;
+    void* member = nullptr;
+    Names choices{};
+    /// For a count: gives the list a new length, unless that is negative, and returns its length.
+    Index (*resize)(void* list, Index length) = nullptr;
+
+    bool is_number() const { return kind == Kind::real || kind == Kind::integer; }
+    Asset& asset() const { return *static_cast<Asset*>(member); }
+};
+
+namespace detail {
+
+template <class T>
+constexpr Parameter::Kind kind_of() {
+    using enum Parameter::Kind;
+    if (std::is_same_v<T, double>) return real;
+    if (std::is_same_v<T, Index>) return integer;
+    if (std::is_same_v<T, bool>) return flag;
+    if (std::is_same_v<T, std::string>) return text;
+    if (std::is_same_v<T, Asset>) return asset;
+    return std::is_enum_v<T> ? choice : group;
+}
+
+/// New items start as copies of the last one.
+template <class List>
+Index resize_list(void* list, Index length) {
+    List& items = *static_cast<List*>(list);
+    using Item = typename List::value_type;
+    if (length >= 0) items.resize(length, items.empty() ? Item{} : Item(items.back()));
+    return std::ssize(items);
+}
+
+/// Appends a parameter below `parent` and returns its key. Kept apart from the templates that call
+/// it once for each field, so that they stay cheap to compile.
+FAUXSCOPE_LAZY FAUXSCOPE_COLD std::string add_parameter(std::vector<Parameter>& all,
+                                                        const std::string& parent,
+                                                        const Field& field, Parameter::Kind kind,
+                                                        void* member) {
+    all.push_back({concat(parent, parent.empty() ? "" : ".", field.key), field, kind, member});
+    return all.back().key;
+}
+
+template <class P>
+void list_members(std::vector<Parameter>& all, const std::string& parent, P& group);
+
+template <class T>
+[[gnu::noinline]] void list_member(std::vector<Parameter>& all, const std::string& parent,
+                                   const Field& field, T& member) {
+    const std::string key = add_parameter(all, parent, field, kind_of<T>(), &member);
+    if constexpr (std::is_enum_v<T>) {
+        static_assert(sizeof(T) == sizeof(int));
+        all.back().choices = names_of(T{});
+    } else if constexpr (std::is_same_v<T, Vec3> || std::is_same_v<T, Index3>) {
+        for (int axis = 0; axis < 3; ++axis) {
+            Field part = field;
+            part.key = std::string_view("zyx").substr(axis, 1);
+            list_member(all, key, part, member[axis]);
+        }
+    } else if constexpr (requires { member.emplace_back(); }) {
+        const Field count{"count", "", field.range, "Length of the list; new items copy the last."};
+        add_parameter(all, key, count, Parameter::Kind::count, &member);
+        all.back().resize = &resize_list<T>;
+        for (std::size_t i = 0; i < member.size(); ++i)
+            list_member(all, concat(key, ".", i), {}, member[i]);
+    } else if constexpr (kind_of<T>() == Parameter::Kind::group) {
+        if (field.key.empty()) all.back().key = parent;  // An item of a list.
+        list_members(all, std::string(all.back().key), member);
+    }
+}
+
+template <class P>
+void list_members(std::vector<Parameter>& all, const std::string& parent, P& group) {
+    P::fields(
+        [&](auto member, const Field& field) { list_member(all, parent, field, group.*member); });
+}
+
+}  // namespace detail
+
+/// Every parameter of `params`, in the order declared.
+template <class P>
+std::vector<Parameter> parameters_of(P& params) {
+    std::vector<Parameter> all;
+    detail::list_members(all, "", params);
+    return all;
+}
+
+}  // namespace fauxscope
+
+
+#ifdef _LIBCPP_VERSION
+#include <locale>
+#include <sstream>
+#endif
+
+namespace fauxscope {
+
+/// A parameter's value: any number, a flag, or the text of a choice, a name or an asset's path.
+using Value = std::variant<double, bool, std::string>;
+
+/// The value as `--set` takes it.
+FAUXSCOPE_LAZY FAUXSCOPE_COLD std::string to_text(const Value& value) {
+    if (const double* number = std::get_if<double>(&value)) return concat(*number);
+    if (const bool* flag = std::get_if<bool>(&value)) return concat(*flag);
+    return std::get<std::string>(value);
+}
+
+/// The number that all of `text` spells, with a decimal point, whatever the locale.
+FAUXSCOPE_LAZY FAUXSCOPE_COLD std::optional<double> parse_number(std::string_view text) {
+    text = trimmed(text);
+    if (text.starts_with('+')) text.remove_prefix(1);
+    double number = 0;
+#ifdef _LIBCPP_VERSION  // It has no from_chars for doubles before version 20.
+    std::istringstream stream{std::string(text)};
+    stream.imbue(std::locale::classic());
+    if (!(stream >> number) || !stream.eof()) return {};
+#else
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc{} || end != text.data() + text.size()) return {};
+#endif
+    return number;
+}
+
+/// What `parameter` accepts, as in "a number from 0 to 1 µm".
+FAUXSCOPE_COLD inline std::string accepted_values(const Parameter& parameter) {
+    using enum Parameter::Kind;
+    const Field& field = parameter.field;
+    if (parameter.kind == flag) return "true or false";
+    if (parameter.kind == choice) return "one of " + join(parameter.choices);
+    if (parameter.kind == text) return "text";
+    if (parameter.kind == asset) return "a file's path";
+    return concat(parameter.kind == real ? "a number" : "a whole number", " from ", field.range.low,
+                  " to ", field.range.high, field.unit.empty() ? "" : " ", field.unit);
+}
+
+/// The present value of any parameter but a group.
+FAUXSCOPE_LAZY Value value_of(const Parameter& parameter) {
+    using enum Parameter::Kind;
+    const void* member = parameter.member;
+    if (parameter.kind == real) return *static_cast<const double*>(member);
+    if (parameter.kind == integer) return static_cast<double>(*static_cast<const Index*>(member));
+    if (parameter.kind == count) return static_cast<double>(parameter.resize(parameter.member, -1));
+    if (parameter.kind == flag) return *static_cast<const bool*>(member);
+    if (parameter.kind == text) return *static_cast<const std::string*>(member);
+    if (parameter.kind == asset) return parameter.asset().path;
+    int stored = 0;
+    std::memcpy(&stored, member, sizeof stored);
+    const auto index = static_cast<std::size_t>(stored);
+    return index < parameter.choices.size() ? std::string(parameter.choices[index])
+                                            : concat(stored);
+}
+
+namespace detail {
+
+/// The place of `name` among the choices, in any letter case and with - for _; past them if absent.
+FAUXSCOPE_COLD inline int choice_index(const Parameter& parameter, std::string_view name) {
+    const auto plain = [](std::string_view text) {
+        std::string lower = lower_case(trimmed(text));
+        std::replace(lower.begin(), lower.end(), '-', '_');
+        return lower;
+    };
+    int index = 0;
+    for (const std::string_view choice : parameter.choices) {
+        if (plain(choice) == plain(name)) break;
+        ++index;
+    }
+    return index;
+}
+
+FAUXSCOPE_LAZY FAUXSCOPE_COLD bool accepts(const Parameter& parameter, const Value& value) {
+    using enum Parameter::Kind;
+    if (parameter.kind == flag) return std::holds_alternative<bool>(value);
+    if (const std::string* name = std::get_if<std::string>(&value)) {
+        if (parameter.kind != choice) return parameter.kind == text || parameter.kind == asset;
+        return choice_index(parameter, *name) < std::ssize(parameter.choices);
+    }
+    const double* number = std::get_if<double>(&value);
+    if (number == nullptr || !(parameter.is_number() || parameter.kind == count)) return false;
+    return parameter.field.range.contains(*number) &&
+           (parameter.kind == real || *number == std::floor(*number));
+}
+
+}  // namespace detail
+
+/// Throws `ParameterError`, with the range and unit, unless `parameter` can take `value`.
+FAUXSCOPE_LAZY FAUXSCOPE_COLD void check_value(const Parameter& parameter, const Value& value) {
+    if (detail::accepts(parameter, value)) return;
+    const char* quote = std::holds_alternative<std::string>(value) ? "'" : "";
+    throw ParameterError(concat(parameter.key, " is ", quote, to_text(value).substr(0, 200), quote,
+                                ", but it must be ", accepted_values(parameter), "."));
+}
+
+/// Checks `value` and stores it. An asset that is given another path loses its data.
+FAUXSCOPE_LAZY FAUXSCOPE_COLD void assign(const Parameter& parameter, const Value& value) {
+    using enum Parameter::Kind;
+    check_value(parameter, value);
+    void* member = parameter.member;
+    if (const bool* state = std::get_if<bool>(&value)) {
+        *static_cast<bool*>(member) = *state;
+    } else if (const double* number = std::get_if<double>(&value)) {
+        if (parameter.kind == real) *static_cast<double*>(member) = *number;
+        if (parameter.kind == integer) *static_cast<Index*>(member) = static_cast<Index>(*number);
+        if (parameter.kind == count) parameter.resize(member, static_cast<Index>(*number));
+    } else {
+        const auto& name = std::get<std::string>(value);
+        const int index = detail::choice_index(parameter, name);
+        if (parameter.kind == choice) std::memcpy(member, &index, sizeof index);
+        if (parameter.kind == text) *static_cast<std::string*>(member) = name;
+        if (parameter.kind == asset && (name.empty() || name != parameter.asset().path))
+            parameter.asset() = Asset{.path = name};
+    }
+}
+
+/// What a person means by typing `text` for `parameter`. Text that fits no better stays text, for
+/// `assign` to refuse.
+FAUXSCOPE_LAZY FAUXSCOPE_COLD Value parse_value(const Parameter& parameter, std::string_view text) {
+    if (parameter.kind == Parameter::Kind::flag) {
+        const std::string word = lower_case(trimmed(text));
+        if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
+        if (word == "false" || word == "no" || word == "off" || word == "0") return false;
+    } else if (parameter.is_number() || parameter.kind == Parameter::Kind::count) {
+        if (const std::optional<double> number = parse_number(text)) return *number;
+    }
+    return std::string(text);
+}
+
+}  // namespace fauxscope
+
 
 namespace fauxscope {
 
@@ -9839,1231 +6003,6 @@ void write_tiff(const std::filesystem::path& path, const Image<T>& image) {
 }  // namespace fauxscope::inline FAUXSCOPE_ISA
 FAUXSCOPE_EXACT_END
 
-// fauxscope/metrics/breakdown.hpp
-
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <span>
-#include <string>
-#include <vector>
-
-// fauxscope/metrics/scores.hpp
-
-#include <optional>
-#include <span>
-#include <string_view>
-#include <utility>
-#include <vector>
-
-// fauxscope/metrics/tracks.hpp
-
-#include <algorithm>
-#include <cmath>
-#include <span>
-#include <utility>
-#include <vector>
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope {
-
-/// A point in pixels, in one frame. Tracks have any numbers from 0 on; -1 is none.
-struct TrackPoint {
-    Vec3 at{};
-    Index frame = 0, track = -1;
-
-    bool operator==(const TrackPoint&) const = default;
-};
-
-/// The five measures of the ISBI 2012 particle tracking challenge (Chenouard et al. 2014). Add
-/// these up to pool sequences.
-struct TrackScore {
-    PointScore points;  ///< Within paired tracks.
-    MatchCounts tracks;
-    /// The distance from the truth to no tracks at all, what the pairs take off it, and the
-    /// distance of the unpaired result tracks.
-    double empty_distance = 0, gain = 0, spurious_distance = 0;
-
-    FAUXSCOPE_LAZY double alpha() const { return tracks.share(gain, empty_distance); }
-    FAUXSCOPE_LAZY double beta() const {
-        return tracks.share(gain, empty_distance + spurious_distance);
-    }
-    FAUXSCOPE_LAZY double jsc() const { return points.counts.jaccard(); }
-    FAUXSCOPE_LAZY double jsc_tracks() const { return tracks.jaccard(); }
-    double rmse() const { return points.counts.hits > 0 ? points.rmse() : 0; }
-
-    TrackScore& operator+=(const TrackScore& other) {
-        points += other.points;
-        tracks += other.tracks;
-        empty_distance += other.empty_distance;
-        gain += other.gain;
-        spurious_distance += other.spurious_distance;
-        return *this;
-    }
-};
-
-}  // namespace fauxscope
-
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-struct TrackSpan {
-    Index first, last, points;
-
-    Index frames() const { return last - first + 1; }
-};
-
-/// Sorts by track and frame, and leaves out the points with no track.
-FAUXSCOPE_LAZY std::vector<TrackPoint> in_track_order(std::span<const TrackPoint> all) {
-    std::vector<TrackPoint> points;
-    for (const TrackPoint& point : all)
-        if (point.track >= 0) points.push_back(point);
-    std::sort(points.begin(), points.end(), [](const TrackPoint& a, const TrackPoint& b) {
-        return a.track != b.track ? a.track < b.track : a.frame < b.frame;
-    });
-    for (std::size_t i = 1; i < points.size(); ++i)
-        if (points[i].track == points[i - 1].track && points[i].frame == points[i - 1].frame)
-            throw InputError(concat("A track has two points in frame ", points[i].frame,
-                                    ". Give each branch of a track that splits its own number."));
-    return points;
-}
-
-FAUXSCOPE_LAZY std::vector<TrackPoint> with_gaps_filled(const std::vector<TrackPoint>& points) {
-    std::vector<TrackPoint> filled;
-    Index allowed = 1'000'000 + 10 * std::ssize(points);
-    for (const TrackPoint& next : points) {
-        const TrackPoint last = filled.empty() ? TrackPoint{} : filled.back();
-        const Index steps = last.track == next.track ? next.frame - last.frame : 1;
-        allowed -= steps - 1;
-        if (allowed < 0)
-            throw LimitError(
-                "The true tracks skip over ten frames for each point. Number the "
-                "frames in steps of 1.");
-        for (Index step = 1; step < steps; ++step)
-            filled.push_back({last.at + (next.at - last.at) * (static_cast<double>(step) / steps),
-                              last.frame + step, last.track});
-        filled.push_back(next);
-    }
-    return filled;
-}
-
-/// Numbers the tracks from 0, and then sorts their points by frame.
-FAUXSCOPE_LAZY std::vector<TrackSpan> span_tracks(std::vector<TrackPoint>& points) {
-    std::vector<TrackSpan> spans;
-    Index track = -1;
-    for (TrackPoint& point : points) {
-        if (std::exchange(track, point.track) != point.track) spans.push_back({point.frame, 0, 0});
-        spans.back().last = point.frame;
-        ++spans.back().points;
-        point.track = std::ssize(spans) - 1;
-    }
-    std::sort(points.begin(), points.end(), [](const TrackPoint& a, const TrackPoint& b) {
-        return a.frame != b.frame ? a.frame < b.frame : a.track < b.track;
-    });
-    return spans;
-}
-
-/// Calls `visit(true track, result track, step between them)` for each close pair in each frame.
-template <class Visit>
-void for_each_track_meeting(const std::vector<TrackPoint>& truth,
-                            const std::vector<TrackPoint>& result, double gate,
-                            const Visit& visit) {
-    for (std::size_t i = 0, j = 0; i < truth.size();) {
-        const Index frame = truth[i].frame;
-        while (j < result.size() && result[j].frame < frame) ++j;
-        const std::size_t first_i = i, first_j = j;
-        std::vector<Vec3> here, there;
-        for (; i < truth.size() && truth[i].frame == frame; ++i) here.push_back(truth[i].at);
-        for (; j < result.size() && result[j].frame == frame; ++j) there.push_back(result[j].at);
-        for_each_close_pair(here, there, gate, [&](Index a, Index b, double) {
-            visit(truth[first_i + a].track, result[first_j + b].track, there[b] - here[a]);
-        });
-    }
-}
-
-/// The frames of `found` that lie outside those of `real`, which it overlaps.
-inline Index frames_outside(const TrackSpan& found, const TrackSpan& real) {
-    return std::max<Index>(real.first - found.first, 0) +
-           std::max<Index>(found.last - real.last, 0);
-}
-
-/// One candidate for each two tracks that meet, and are nearer than the true one is to nothing.
-FAUXSCOPE_LAZY std::vector<MatchCandidate> track_candidates(std::vector<MatchCandidate> meetings,
-                                                            const std::vector<TrackSpan>& real,
-                                                            const std::vector<TrackSpan>& found,
-                                                            double gate) {
-    std::sort(meetings.begin(), meetings.end(), [](const auto& a, const auto& b) {
-        return a.truth != b.truth     ? a.truth < b.truth
-               : a.result != b.result ? a.result < b.result
-                                      : a.gain < b.gain;
-    });
-    std::vector<MatchCandidate> pairs;
-    for (const auto& [i, j, gain] : meetings) {
-        if (pairs.empty() || pairs.back().truth != i || pairs.back().result != j)
-            pairs.push_back({i, j, -gate * frames_outside(found[j], real[i])});
-        pairs.back().gain += gain;
-    }
-    std::erase_if(pairs, [](const MatchCandidate& pair) { return pair.gain <= 0; });
-    return pairs;
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// Points may come in any order. Gaps in true tracks are interpolated. Throws `InputError` if a
-/// track has two points in a frame.
-FAUXSCOPE_LAZY TrackScore score_tracks(std::span<const TrackPoint> true_points,
-                                       std::span<const TrackPoint> found_points,
-                                       double gate = default_match_radius) {
-    std::vector<TrackPoint> truth = detail::with_gaps_filled(detail::in_track_order(true_points));
-    std::vector<TrackPoint> result = detail::in_track_order(found_points);
-    const auto real = detail::span_tracks(truth), found = detail::span_tracks(result);
-    std::vector<MatchCandidate> meetings;
-    detail::for_each_track_meeting(truth, result, gate, [&](Index i, Index j, const Vec3& step) {
-        meetings.push_back({i, j, gate - length(step)});
-    });
-    const auto pairs = detail::track_candidates(std::move(meetings), real, found, gate);
-    const Matching matching = richest_matching(std::ssize(real), std::ssize(found), pairs);
-
-    TrackScore score{{}, matching.counts(), gate * std::ssize(truth)};
-    for (const MatchCandidate& pair : pairs)
-        if (matching.truth[pair.truth] == pair.result) score.gain += pair.gain;
-    detail::for_each_track_meeting(truth, result, gate, [&](Index i, Index j, const Vec3& step) {
-        if (matching.truth[i] == j) score.points += {{1}, length(step), dot(step, step), step};
-    });
-    MatchCounts& counts = score.points.counts;
-    counts.misses = std::ssize(truth) - counts.hits;
-    counts.false_finds = -counts.hits;
-    // A frame of a result track counts unless it is a gap within the span of its partner.
-    for (Index j = 0; j < std::ssize(found); ++j) {
-        const Index i = matching.result[j];
-        counts.false_finds += i < 0 ? found[j].frames() : detail::frames_outside(found[j], real[i]);
-        if (i < 0) score.spurious_distance += gate * found[j].frames();
-    }
-    for (const TrackPoint& point : result)
-        if (const Index i = matching.result[point.track]; i >= 0)
-            counts.false_finds += point.frame >= real[i].first && point.frame <= real[i].last;
-    return score;
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope {
-
-/// All that applies to one kind of truth and result. Add these up to pool frames or images.
-struct Scores {
-    MatchCounts counts;
-    MaskScore masks;
-    ChallengeErrors errors;
-    PointScore points;
-    TrackScore tracks;
-    /// SEG has sums of its own, since the Challenge takes it from other masks.
-    double seg_sum = 0, seg_objects = 0;
-    bool has_masks = false, has_det = false, has_tra = false, has_points = false;
-    bool has_tracks = false;
-
-    Scores& operator+=(const Scores& other) {
-        counts += other.counts;
-        masks += other.masks;
-        errors += other.errors;
-        points += other.points;
-        tracks += other.tracks;
-        seg_sum += other.seg_sum;
-        seg_objects += other.seg_objects;
-        for (const auto has : {&Scores::has_masks, &Scores::has_det, &Scores::has_tra,
-                               &Scores::has_points, &Scores::has_tracks})
-            this->*has = this->*has || other.*has;
-        return *this;
-    }
-};
-
-struct Measure {
-    enum Kind { count, share, other };  ///< A share is from 0 to 1, and better when higher.
-
-    std::string_view key, title;
-    double value;  ///< NaN where it has no meaning.
-    Kind kind = share;
-};
-
-/// One side of one frame: a label image, or else points.
-struct FrameObjects {
-    View<const Label> labels{};
-    std::span<const Vec3> points{};
-
-    bool masks() const { return labels.size() > 0; }
-};
-
-/// The objects of one side. Points have no ids or voxels.
-struct JudgedObjects {
-    std::vector<Label> ids;
-    std::vector<Index> voxels;
-    std::vector<Vec3> centres;
-};
-
-/// What became of each object of one frame.
-struct FrameVerdict {
-    Scores scores;
-    JudgedObjects truth, result;
-    Matching matching;
-    std::vector<Index> covering;  ///< See `covering_objects`; empty if the result is points.
-    /// For each hit in the truth, the IoU of masks or the distance of points; else NaN.
-    std::vector<double> quality;
-};
-
-}  // namespace fauxscope
-
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-FAUXSCOPE_LAZY JudgedObjects judged_objects(const LabelObjects& objects) {
-    JudgedObjects judged{objects.ids, objects.voxels, {}};
-    for (Index i = 0; i < objects.size(); ++i) {
-        Vec3 sum;
-        for (Index r = objects.first_run[i]; r < objects.first_run[i + 1]; ++r) {
-            const Bounds run = objects.runs[r].bounds();
-            sum = sum + (run.low + run.high) * ((run.high.x - run.low.x + 1) / 2);
-        }
-        judged.centres.push_back(sum / Vec3::all(objects.voxels[i]));
-    }
-    return judged;
-}
-
-FAUXSCOPE_LAZY void judge_masks(const MaskOverlaps& overlaps, FrameVerdict& verdict) {
-    verdict.truth = judged_objects(overlaps.truth);
-    verdict.result = judged_objects(overlaps.result);
-    verdict.matching = match_masks(overlaps);
-    verdict.covering = covering_objects(overlaps);
-    verdict.quality.assign(overlaps.truth.ids.size(), undefined_measure);
-    for (const SharedVoxels& pair : overlaps.pairs)
-        if (verdict.matching.truth[pair.truth] == pair.result)
-            verdict.quality[pair.truth] = overlaps.iou(pair);
-    Scores& scores = verdict.scores;
-    scores.masks = score_masks(overlaps);
-    scores.seg_sum = scores.masks.seg_sum;
-    scores.seg_objects = overlaps.truth.size();
-    scores.has_masks = true;
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// Masks match masks at an IoU of 0.5, points match points within `radius`, and a point matches
-/// the mask that it lies in.
-FAUXSCOPE_LAZY FrameVerdict judge_frame(const FrameObjects& truth, const FrameObjects& result,
-                                        double radius = default_match_radius) {
-    FrameVerdict verdict;
-    verdict.truth.centres.assign(truth.points.begin(), truth.points.end());
-    verdict.result.centres.assign(result.points.begin(), result.points.end());
-    if (truth.masks() && result.masks()) {
-        detail::judge_masks(mask_overlaps(truth.labels, result.labels), verdict);
-    } else if (result.masks()) {
-        const LabelObjects objects = label_objects(result.labels);
-        verdict.result = detail::judged_objects(objects);
-        verdict.covering = objects_at(truth.points, result.labels, objects);
-        verdict.matching = match_covered(verdict.covering, objects.size());
-    } else if (truth.masks()) {
-        const LabelObjects objects = label_objects(truth.labels);
-        verdict.truth = detail::judged_objects(objects);
-        verdict.matching =
-            match_covered(objects_at(result.points, truth.labels, objects), objects.size());
-        std::swap(verdict.matching.truth, verdict.matching.result);
-    } else {
-        verdict.matching = match_points(truth.points, result.points, radius);
-        verdict.scores.points = score_points(truth.points, result.points, verdict.matching);
-        verdict.scores.has_points = true;
-        for (std::size_t i = 0; i < truth.points.size(); ++i) {
-            const Index j = verdict.matching.truth[i];
-            verdict.quality.push_back(j < 0 ? undefined_measure
-                                            : length(result.points[j] - truth.points[i]));
-        }
-    }
-    verdict.quality.resize(verdict.matching.truth.size(), undefined_measure);
-    verdict.scores.counts = verdict.matching.counts();
-    verdict.scores.has_det = result.masks();
-    if (result.masks())
-        verdict.scores.errors = detection_errors(verdict.covering, std::ssize(verdict.result.ids));
-    return verdict;
-}
-
-/// The measures that apply, with the keys of `score --json`.
-FAUXSCOPE_LAZY std::vector<Measure> measures_of(const Scores& scores) {
-    std::vector<Measure> all;
-    const auto add = [&](bool applies, Measure::Kind kind, const char* key, const char* title,
-                         double value) {
-        if (applies) all.push_back({key, title, value, kind});
-    };
-    const auto ratio = [](double a, double b) { return b > 0 ? a / b : undefined_measure; };
-    using enum Measure::Kind;
-    const auto& [counts, masks, errors, points, tracks, seg_sum, seg_objects, m, det, tra, p, t] =
-        scores;
-    add(true, count, "n_truth", "True objects", counts.n_truth());
-    add(true, count, "n_result", "Found objects", counts.n_result());
-    add(true, count, "hits", "Hits", counts.hits);
-    add(true, count, "misses", "Misses", counts.misses);
-    add(true, count, "false_finds", "False finds", counts.false_finds);
-    add(true, other, "count_ratio", "Count ratio", ratio(counts.n_result(), counts.n_truth()));
-    add(true, share, "precision", "Precision", counts.precision());
-    add(true, share, "recall", "Recall", counts.recall());
-    add(true, share, "f1", "F1", counts.f1());
-    add(m, share, "average_precision", "Average precision at 0.5", counts.jaccard());
-    add(m, share, "mean_average_precision", "Average precision, 0.5 to 0.95",
-        masks.mean_average_precision());
-    add(m, share, "panoptic_quality", "Panoptic quality", masks.panoptic_quality());
-    add(m, share, "dice", "Dice", masks.dice());
-    add(m, share, "object_dice", "Object Dice", masks.object_dice());
-    add(m, other, "object_hausdorff", "Object Hausdorff (px)", masks.object_hausdorff());
-    add(m, share, "combined_jaccard", "Combined Jaccard (ours)", masks.combined_jaccard());
-    add(m, share, "seg", "SEG", ratio(seg_sum, seg_objects));
-    add(det, share, "det", "DET", errors.det());
-    add(tra, share, "tra", "TRA", errors.tra());
-    add(det, count, "splits_needed", "Splits needed (NS)", errors.splits_needed);
-    add(det, count, "false_negatives", "False negatives (FN)", errors.false_negatives);
-    add(det, count, "false_positives", "False positives (FP)", errors.false_positives);
-    add(tra, count, "edges_to_delete", "Edges to delete (ED)", errors.edges_to_delete);
-    add(tra, count, "edges_to_add", "Edges to add (EA)", errors.edges_to_add);
-    add(tra, count, "edges_to_change", "Edges to change (EC)", errors.edges_to_change);
-    add(p, other, "rmse", "Localisation RMSE (px)", points.rmse());
-    add(p, other, "mean_error", "Mean distance (px)", points.mean_error());
-    add(t, share, "alpha", "ISBI alpha", tracks.alpha());
-    add(t, share, "beta", "ISBI beta", tracks.beta());
-    add(t, share, "jsc", "ISBI JSC of points", tracks.jsc());
-    add(t, share, "jsc_tracks", "ISBI JSC of tracks", tracks.jsc_tracks());
-    add(t, other, "track_rmse", "ISBI RMSE (px)", tracks.rmse());
-    return all;
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope {
-
-/// What only a simulator knows of an object, by which scores are broken down.
-struct ObjectFacts {
-    enum Number { depth, plane, defocus, overlap, size, snr, numbers };
-    static constexpr double unknown = undefined_measure;
-
-    std::array<double, numbers> values{unknown, unknown, unknown, unknown, unknown, unknown};
-    std::string class_name{};
-    double id = unknown;
-};
-
-/// A true object, with the false finds that lie nearer to it than to any other.
-struct ObjectOutcome {
-    ObjectFacts facts;
-    double quality = 0;
-    Index false_finds = 0, false_positives = 0;
-    bool hit = false, covered = false, merged = false;
-};
-
-/// The true objects of one class, or of one range of a number.
-struct BreakdownBin {
-    std::string name{};
-    double low = 0, high = 0, sum = 0;  ///< Of the number.
-    MatchCounts counts{};
-    ChallengeErrors errors{};
-    double quality_sum = 0;
-
-    double middle() const { return sum / counts.n_truth(); }
-    /// The mean IoU or distance of the hits.
-    double quality() const {
-        return counts.hits > 0 ? quality_sum / counts.hits : undefined_measure;
-    }
-    void add(const ObjectOutcome& object) {
-        counts += {object.hit, !object.hit, object.false_finds};
-        errors += {1, 0, object.merged, !object.covered, object.false_positives};
-        if (object.hit) quality_sum += object.quality;
-    }
-};
-
-struct Breakdown {
-    std::string_view key, title;
-    std::vector<BreakdownBin> bins;
-};
-
-/// A hit counts for a class if the truth and the result both give it that.
-struct ClassScore {
-    std::string name;
-    Index n_truth = 0, n_result = 0;
-    double iou_sum = 0;
-
-    double panoptic_quality() const { return 2 * iou_sum / (n_truth + n_result); }
-};
-
-}  // namespace fauxscope
-
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// The entry with this name in a list sorted by name; it is added if need be.
-template <class Entry>
-Entry& entry_named(std::vector<Entry>& entries, const std::string& name) {
-    const auto at = std::partition_point(entries.begin(), entries.end(),
-                                         [&](const Entry& entry) { return entry.name < name; });
-    if (at != entries.end() && at->name == name) return *at;
-    if (entries.size() >= 1000)
-        throw LimitError(
-            "The objects are of over 1000 classes. Check that the classes are not ids.");
-    return *entries.insert(at, Entry{name});
-}
-
-/// Up to six ranges with about as many objects each. Equal values stay together.
-FAUXSCOPE_LAZY std::vector<BreakdownBin> bins_by_number(std::span<const ObjectOutcome> objects,
-                                                        int number) {
-    std::vector<std::pair<double, Index>> order;
-    for (Index i = 0; i < std::ssize(objects); ++i)
-        if (const double value = objects[i].facts.values[number]; !std::isnan(value))
-            order.emplace_back(value, i);
-    std::sort(order.begin(), order.end());
-    std::vector<BreakdownBin> bins;
-    const Index count = std::ssize(order), most = std::clamp<Index>(count / 10, 2, 6);
-    for (Index k = 0, end = 0; k < count; ++k) {
-        const auto [value, i] = order[k];
-        if (bins.empty() || (k >= end && value > bins.back().high)) {
-            end = k + std::max(ceil_div(count - k, most - std::ssize(bins)), count / 20);
-            bins.push_back({.low = value});
-        }
-        bins.back().high = value;
-        bins.back().sum += value;
-        bins.back().add(objects[i]);
-    }
-    for (BreakdownBin& bin : bins)
-        bin.name = rounded(bin.low) + (bin.high > bin.low ? " to " + rounded(bin.high) : "");
-    return bins;
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// Appends the true objects of a frame. `facts` has an entry for each; the plane comes from the
-/// verdict, as does a size that is missing.
-FAUXSCOPE_LAZY void add_outcomes(const FrameVerdict& verdict, std::vector<ObjectFacts> facts,
-                                 std::vector<ObjectOutcome>& outcomes) {
-    const std::size_t first = outcomes.size();
-    std::vector<bool> covers(verdict.result.centres.size());
-    for (std::size_t i = 0; i < facts.size(); ++i) {
-        facts[i].values[ObjectFacts::plane] = verdict.truth.centres[i].z;
-        if (double& size = facts[i].values[ObjectFacts::size];
-            std::isnan(size) && !verdict.truth.voxels.empty())
-            size = verdict.truth.voxels[i];
-        const Index cover = verdict.covering.empty() ? -1 : verdict.covering[i];
-        outcomes.push_back({std::move(facts[i]), verdict.quality[i], 0, 0,
-                            verdict.matching.truth[i] >= 0, cover >= 0,
-                            cover >= 0 && covers[cover]});
-        if (cover >= 0) covers[cover] = true;
-    }
-    std::vector<detail::NumberedPoint> centres = detail::numbered_points(verdict.truth.centres);
-    const detail::BoxTree<detail::NumberedPoint> tree(centres);
-    for (std::size_t j = 0; j < covers.size() && !centres.empty(); ++j) {
-        const bool false_find = verdict.matching.result[j] < 0;
-        const bool false_positive = verdict.scores.has_det && !covers[j];
-        if (!false_find && !false_positive) continue;
-        ObjectOutcome& nearest =
-            outcomes[first + detail::nearest_point(tree, verdict.result.centres[j]).number];
-        nearest.false_finds += false_find;
-        nearest.false_positives += false_positive;
-    }
-}
-
-/// One breakdown for each fact in which the objects differ.
-FAUXSCOPE_LAZY std::vector<Breakdown> break_down(std::span<const ObjectOutcome> objects) {
-    std::vector<Breakdown> all{
-        {"depth", "Depth (µm)", {}}, {"plane", "Plane", {}}, {"defocus", "Defocus (µm)", {}},
-        {"overlap", "Overlap", {}},  {"size", "Size", {}},   {"snr", "SNR", {}},
-        {"class", "Class", {}}};
-    for (int number = 0; number < ObjectFacts::numbers; ++number)
-        all[number].bins = detail::bins_by_number(objects, number);
-    for (const ObjectOutcome& object : objects)
-        if (!object.facts.class_name.empty())
-            detail::entry_named(all.back().bins, object.facts.class_name).add(object);
-    std::erase_if(all, [](const Breakdown& by) { return by.bins.size() < 2; });
-    return all;
-}
-
-/// Adds a frame of masks, with facts for each object of each side, to a list sorted by class.
-FAUXSCOPE_LAZY void add_class_scores(const FrameVerdict& verdict,
-                                     std::span<const ObjectFacts> truth,
-                                     std::span<const ObjectFacts> result,
-                                     std::vector<ClassScore>& classes) {
-    for (const ObjectFacts& found : result)
-        if (!found.class_name.empty()) ++detail::entry_named(classes, found.class_name).n_result;
-    for (std::size_t i = 0; i < truth.size(); ++i) {
-        if (truth[i].class_name.empty()) continue;
-        ClassScore& score = detail::entry_named(classes, truth[i].class_name);
-        ++score.n_truth;
-        if (verdict.quality[i] > 0.5 && result[verdict.matching.truth[i]].class_name == score.name)
-            score.iou_sum += verdict.quality[i];
-    }
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/metrics/lineage.hpp
-
-#include <algorithm>
-#include <span>
-#include <string>
-#include <vector>
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope {
-
-/// A line of the Cell Tracking Challenge's track files. Both frames are included; parent 0 is none.
-struct CellTrack {
-    Label id = 0;
-    Index first = 0, last = 0;
-    Label parent = 0;
-};
-
-/// What TRA needs of a frame: the ids of `MaskOverlaps`, and its `covering_objects`.
-struct CoveredFrame {
-    Index frame = 0;
-    std::vector<Label> truth, result;
-    std::vector<Index> covering;
-};
-
-}  // namespace fauxscope
-
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// An object has one edge at most that leads to it. `from` is 0 if it has none.
-struct IncomingEdge {
-    Label from = 0;
-    Index frame = 0;
-    bool parental = false;
-};
-
-/// Tracks that are checked against the masks that they describe.
-template <class = void>
-class CellForest {
-public:
-    CellForest(std::vector<CellTrack> tracks, std::string_view name,
-               std::span<const CoveredFrame> frames, std::vector<Label> CoveredFrame::* side)
-        : tracks_(std::move(tracks)) {
-        std::sort(tracks_.begin(), tracks_.end(),
-                  [](const CellTrack& a, const CellTrack& b) { return a.id < b.id; });
-        const auto refuse = [&](Label id, const std::string& fault) {
-            throw InputError(concat("In ", name, ", label ", id, " ", fault, "."));
-        };
-        std::vector<Index> seen(tracks_.size());
-        for (const CoveredFrame& frame : frames)
-            for (const Label id : frame.*side) {
-                const CellTrack* track = find(id);
-                if (!track || frame.frame < track->first || frame.frame > track->last)
-                    refuse(id, concat("is not listed for frame ", frame.frame,
-                                      ", whose mask has it. Mend its line"));
-                ++seen[track - tracks_.data()];
-            }
-        for (const CellTrack& track : tracks_) {
-            if (find(track.id) != &track) refuse(track.id, "has two lines. Keep one");
-            if (seen[&track - tracks_.data()] != track.last - track.first + 1)
-                refuse(track.id, concat("is listed for frames ", track.first, " to ", track.last,
-                                        ", but not all their masks have it. After a gap, go on ",
-                                        "with a new label whose parent is the old one"));
-            const CellTrack* parent = find(track.parent);
-            if (track.parent != 0 && (!parent || parent->last >= track.first))
-                refuse(track.id, concat("has the parent ", track.parent, ", which must be a ",
-                                        "track that ends before frame ", track.first));
-        }
-    }
-
-    IncomingEdge edge_to(Label id, Index frame) const {
-        const CellTrack& track = *find(id);
-        if (frame > track.first) return {id, frame - 1, false};
-        if (track.parent == 0) return {};
-        return {track.parent, find(track.parent)->last, true};
-    }
-
-private:
-    const CellTrack* find(Label id) const {
-        const auto found = std::partition_point(
-            tracks_.begin(), tracks_.end(), [id](const CellTrack& track) { return track.id < id; });
-        return found != tracks_.end() && found->id == id ? &*found : nullptr;
-    }
-
-    std::vector<CellTrack> tracks_;
-};
-
-/// For each found object, the id of the true one that it alone matches, or 0.
-FAUXSCOPE_LAZY std::vector<Label> sole_matches(const CoveredFrame& frame) {
-    std::vector<Label> sole(frame.result.size());
-    std::vector<Index> covered(frame.result.size());
-    for (std::size_t i = 0; i < frame.truth.size(); ++i)
-        if (const Index j = frame.covering[i]; j >= 0)
-            sole[j] = ++covered[j] == 1 ? frame.truth[i] : 0;
-    return sole;
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// The edges and their errors, which TRA adds to each frame's `detection_errors`. `frames` are in
-/// rising order. Throws `InputError`, with one of the names, if tracks contradict their masks.
-FAUXSCOPE_LAZY ChallengeErrors
-linking_errors(std::span<const CoveredFrame> frames, std::vector<CellTrack> true_tracks,
-               std::vector<CellTrack> found_tracks, std::string_view truth_name = "the true tracks",
-               std::string_view result_name = "the result's tracks") {
-    const detail::CellForest<> truth(std::move(true_tracks), truth_name, frames,
-                                     &CoveredFrame::truth),
-        result(std::move(found_tracks), result_name, frames, &CoveredFrame::result);
-    ChallengeErrors errors;
-    std::vector<std::vector<Label>> sole;
-    for (const CoveredFrame& frame : frames) {
-        sole.push_back(detail::sole_matches(frame));
-        for (const Label id : frame.truth) errors.edges += truth.edge_to(id, frame.frame).from != 0;
-        for (std::size_t j = 0; j < frame.result.size(); ++j) {
-            const detail::IncomingEdge found = result.edge_to(frame.result[j], frame.frame);
-            if (found.from == 0 || sole.back()[j] == 0) continue;
-            const auto before = std::partition_point(
-                frames.begin(), frames.end(), [&](auto& f) { return f.frame < found.frame; });
-            const std::vector<Label>& ids = before->result;
-            const Label start =
-                sole[before - frames.begin()]
-                    [std::lower_bound(ids.begin(), ids.end(), found.from) - ids.begin()];
-            if (start == 0) continue;
-            const detail::IncomingEdge real = truth.edge_to(sole.back()[j], frame.frame);
-            const bool same = real.from == start && real.frame == found.frame;
-            errors.edges_to_delete += !same;
-            errors.edges_to_add -= same;
-            errors.edges_to_change += same && real.parental != found.parental;
-        }
-    }
-    errors.edges_to_add += errors.edges;
-    return errors;
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/metrics/realism.hpp
-
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <numbers>
-#include <span>
-#include <string>
-#include <vector>
-
-// fauxscope/metrics/depth_profiles.hpp
-
-#include <algorithm>
-#include <cmath>
-#include <vector>
-
-
-FAUXSCOPE_EXACT_BEGIN
-// The regions and the edge strength by which Bruch et al. 2023 compare stacks.
-namespace fauxscope {
-
-/// The inner background lies between objects, and the outer one round all of them.
-enum IntensityRegion : std::uint8_t { foreground_region, inner_region, outer_region, no_region };
-
-}  // namespace fauxscope
-
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// Replaces each voxel by the number of steps through faces to the nearest whose value `is_source`
-/// accepts, or by 254 if that is less.
-template <class IsSource>
-void count_steps_from(Volume<std::uint8_t>& steps, const IsSource& is_source) {
-    for (std::uint8_t& value : steps.values()) value = is_source(value) ? 0 : 254;
-    const auto [depth, height, width] = steps.shape();
-    const auto follow = [](std::uint8_t& own, int neighbour) {
-        own = static_cast<std::uint8_t>(std::min<int>(own, neighbour + 1));
-    };
-    for (const Index way : {1, -1})
-        for (Index k = 0; k < depth * height; ++k) {
-            const Index line = way > 0 ? k : depth * height - 1 - k;
-            std::uint8_t* const row = steps.values().data() + line * width;
-            for (const Index back : {k % height > 0 ? width : 0, k >= height ? width * height : 0})
-                for (Index x = 0; x < width && back > 0; ++x) follow(row[x], row[x - way * back]);
-            for (Index i = 1, x = way > 0 ? 1 : width - 2; i < width; ++i, x += way)
-                follow(row[x], row[x - way]);
-        }
-}
-
-/// The Sobel gradient of a plane that is blurred first.
-FAUXSCOPE_LAZY Volume<float> smoothed_edges(View<const float> plane) {
-    Volume<float> smooth(plane.shape()), edges(plane.shape());
-    gaussian_blur(plane, smooth, {0, 3, 3});
-    const auto [depth, height, width] = plane.shape();
-    for (Index y = 0; y < height; ++y) {
-        const auto up = smooth.row(0, std::max<Index>(y - 1, 0)), row = smooth.row(0, y),
-                   down = smooth.row(0, std::min(y + 1, height - 1));
-        for (Index x = 0; x < width; ++x) {
-            const Index l = std::max<Index>(x - 1, 0), r = std::min(x + 1, width - 1);
-            const double across = up[r] - up[l] + 2.0 * (row[r] - row[l]) + (down[r] - down[l]);
-            const double along = down[l] - up[l] + 2.0 * (down[x] - up[x]) + (down[r] - up[r]);
-            edges(0, y, x) =
-                static_cast<float>(std::sqrt((across * across + along * along) / 2) / 4);
-        }
-    }
-    return edges;
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// The `IntensityRegion` of each voxel. The labels are closed by 15 steps through faces; the
-/// backgrounds are what that adds and what it leaves, each eroded by 2 steps.
-FAUXSCOPE_LAZY Volume<std::uint8_t> intensity_regions(View<const Label> labels) {
-    constexpr int reach = 15, rim = 2;
-    const Index3 margin{labels.shape().z > 1 ? reach : 0, reach, reach};
-    Volume<std::uint8_t> padded(labels.shape() + margin * 2);
-    const View<std::uint8_t> closed = padded.view().crop({margin, margin + labels.shape()});
-    for_each_voxel(labels.box(), [&](const Index3& p) { closed[p] = labels[p] != 0; });
-    detail::count_steps_from(padded, [](int labelled) { return labelled != 0; });
-    detail::count_steps_from(padded, [](int steps) { return steps > reach; });
-    Volume<std::uint8_t> regions(labels.shape());
-    for_each_voxel(labels.box(), [&](const Index3& p) {
-        regions[p] = labels[p] != 0      ? foreground_region
-                     : closed[p] > reach ? inner_region
-                                         : outer_region;
-    });
-    Volume<std::uint8_t> eroded = regions;
-    for (const int region : {inner_region, outer_region}) {
-        Volume<std::uint8_t> steps = regions;
-        detail::count_steps_from(steps, [region](int own) { return own != region; });
-        for (Index i = 0; i < steps.size(); ++i)
-            if (steps.values()[i] > 0 && steps.values()[i] <= rim) eroded.values()[i] = no_region;
-    }
-    return eroded;
-}
-
-/// For each tile of 100 by 100 pixels, the 95% quantile of its edge strength in each plane. The
-/// tiles are centred, and smaller only where the image is.
-FAUXSCOPE_LAZY std::vector<std::vector<double>> q95_by_tile(View<const float> image) {
-    const Index3& shape = image.shape();
-    const Index3 tile{1, std::min<Index>(shape.y, 100), std::min<Index>(shape.x, 100)};
-    const Index3 spare{0, shape.y % tile.y, shape.x % tile.x}, margin{0, spare.y / 2, spare.x / 2};
-    const std::vector<Box> tiles = tiles_of({{}, Index3{1, shape.y, shape.x} - spare}, tile);
-    std::vector<std::vector<double>> profiles(tiles.size());
-    for (Index z = 0; z < shape.z; ++z) {
-        const Volume<float> edges = detail::smoothed_edges(image.plane(z));
-        for (std::size_t j = 0; j < tiles.size(); ++j) {
-            const Volume<float> part(edges.view().crop(tiles[j].from(margin * -1)));
-            profiles[j].push_back(quantile(part.values(), 0.95));
-        }
-    }
-    return profiles;
-}
-
-/// The mean of the profiles by planes below their peaks. It leaves out those that peak below
-/// `least_peak`, or with under 50 planes to go, or under half of a shorter stack.
-FAUXSCOPE_LAZY std::vector<double> q95_by_depth(const std::vector<std::vector<double>>& profiles,
-                                                double least_peak) {
-    std::vector<double> sums, counts;
-    for (const std::vector<double>& profile : profiles) {
-        const auto peak = std::max_element(profile.begin(), profile.end());
-        const std::size_t planes = profile.end() - peak;
-        if (*peak < least_peak || planes < std::min<std::size_t>(50, profile.size() / 2)) continue;
-        sums.resize(std::max(sums.size(), planes));
-        counts.resize(sums.size());
-        for (std::size_t depth = 0; depth < planes; ++depth) {
-            sums[depth] += peak[depth];
-            ++counts[depth];
-        }
-    }
-    for (std::size_t depth = 0; depth < sums.size(); ++depth) sums[depth] /= counts[depth];
-    return sums;
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/metrics/value_counts.hpp
-
-#include <algorithm>
-#include <cmath>
-#include <span>
-#include <utility>
-#include <vector>
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope {
-
-/// A distribution: each value, in rising order, with how often it occurs.
-using ValueCounts = std::vector<std::pair<double, Index>>;
-
-struct DistributionGap {
-    /// Bruch's normalised measure, 1 - W(real, synthetic) / W(real, 0), with W the Wasserstein
-    /// distance. It is 1 for equal distributions, and has no lower bound.
-    double wasserstein = undefined_measure;
-    double kolmogorov = undefined_measure;  ///< The greatest gap between the cumulative shares.
-};
-
-}  // namespace fauxscope
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// Sorts the entries, and joins those of one value.
-FAUXSCOPE_LAZY ValueCounts merged_counts(ValueCounts entries) {
-    std::sort(entries.begin(), entries.end());
-    ValueCounts merged;
-    for (const auto& [value, count] : entries) {
-        if (merged.empty() || merged.back().first != value) merged.emplace_back(value, 0);
-        merged.back().second += count;
-    }
-    return merged;
-}
-
-/// The values are finite. Those of a camera, which are whole, are counted without a sort.
-FAUXSCOPE_LAZY ValueCounts count_values(std::span<const float> values) {
-    std::vector<Index> whole(values.size() > 1000 ? 65536 : 0);
-    const auto limit = static_cast<float>(whole.size());
-    ValueCounts entries;
-    for (const float value : values) {
-        if (value >= 0 && value < limit && value == static_cast<float>(static_cast<int>(value)))
-            ++whole[static_cast<int>(value)];
-        else
-            entries.emplace_back(value, 1);
-    }
-    for (std::size_t value = 0; value < whole.size(); ++value)
-        if (whole[value] > 0) entries.emplace_back(value, whole[value]);
-    return merged_counts(std::move(entries));
-}
-
-FAUXSCOPE_LAZY Index total_count(const ValueCounts& counts) {
-    Index total = 0;
-    for (const auto& entry : counts) total += entry.second;
-    return total;
-}
-
-/// NaN if there are no values, as is `counted_quantile`.
-FAUXSCOPE_LAZY double counted_mean(const ValueCounts& counts) {
-    double sum = 0;
-    for (const auto& [value, count] : counts) sum += value * count;
-    return counts.empty() ? undefined_measure : sum / total_count(counts);
-}
-
-/// The least value that the share `q` of them does not exceed.
-FAUXSCOPE_LAZY double counted_quantile(const ValueCounts& counts, double q) {
-    double left = q * total_count(counts);
-    for (const auto& [value, count] : counts) {
-        left -= count;
-        if (left <= 0) return value;
-    }
-    return undefined_measure;
-}
-
-/// NaN if a side is empty.
-FAUXSCOPE_LAZY DistributionGap distribution_gap(const ValueCounts& real,
-                                                const ValueCounts& synthetic) {
-    if (real.empty() || synthetic.empty()) return {};
-    const double n_real = total_count(real), n_synthetic = total_count(synthetic);
-    double area = 0, widest = 0, from_zero = 0, before = 0, seen_real = 0, seen_synthetic = 0;
-    for (auto a = real.begin(), b = synthetic.begin(); a != real.end() || b != synthetic.end();) {
-        const bool from_real = b == synthetic.end() || (a != real.end() && a->first < b->first);
-        const auto [value, count] = *(from_real ? a : b)++;
-        const double gap = std::abs(seen_real / n_real - seen_synthetic / n_synthetic);
-        area += gap * (value - before);
-        if (value != before) widest = std::max(widest, gap);
-        (from_real ? seen_real : seen_synthetic) += count;
-        if (from_real) from_zero += std::abs(value) * count / n_real;
-        before = value;
-    }
-    return {area == 0 ? 1 : from_zero > 0 ? 1 - area / from_zero : undefined_measure, widest};
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope {
-
-/// What `compare_images` measures of one set of images. Intensities are the stored values.
-struct ImageSurvey {
-    /// Of each object; docs/measures.md defines them.
-    enum Feature { mean_intensity, smd, size, elongation, fill, height, spacing, features };
-
-    Index objects = 0;
-    std::array<ValueCounts, 3> regions;              ///< By `IntensityRegion`.
-    std::array<std::vector<ValueCounts>, 3> planes;  ///< By region, then by plane.
-    std::array<ValueCounts, features> by_feature;
-    std::vector<double> q95;  ///< By planes below the peak.
-};
-
-struct Comparison {
-    ImageSurvey real, synthetic;
-    bool in_um = false;  ///< Else lengths are in pixels, since an image has no voxel size.
-    bool deep = false;   ///< The images have several planes.
-    std::vector<std::string> notes;
-
-    /// The mean absolute difference over the depths that both have; NaN if there are none.
-    double q95_difference() const {
-        const std::size_t depths = std::min(real.q95.size(), synthetic.q95.size());
-        double sum = 0;
-        for (std::size_t d = 0; d < depths; ++d) sum += std::abs(real.q95[d] - synthetic.q95[d]);
-        return depths > 0 ? sum / depths : undefined_measure;
-    }
-};
-
-}  // namespace fauxscope
-
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-FAUXSCOPE_LAZY void survey_regions(View<const float> image, View<const Label> labels,
-                                   ImageSurvey& survey) {
-    const Volume<std::uint8_t> regions = intensity_regions(labels);
-    for (Index z = 0; z < image.shape().z; ++z) {
-        std::array<std::vector<float>, 4> values;
-        for_each_voxel(image.box().plane(z),
-                       [&](const Index3& p) { values[regions[p]].push_back(image[p]); });
-        for (int region = 0; region < no_region; ++region) {
-            std::vector<ValueCounts>& planes = survey.planes[region];
-            if (std::ssize(planes) == z) planes.emplace_back();
-            const ValueCounts counts = count_values(values[region]);
-            planes[z].insert(planes[z].end(), counts.begin(), counts.end());
-        }
-    }
-}
-
-/// The mean intensity of each object, and its mean absolute deviation (Wiesmann et al. 2017).
-FAUXSCOPE_LAZY void survey_intensities(View<const float> image, View<const Label> labels,
-                                       ImageSurvey& survey) {
-    const LabelObjects objects = label_objects(labels);
-    survey.objects += objects.size();
-    for (Index i = 0; i < objects.size(); ++i) {
-        double centre = 0;
-        for (const int feature : {ImageSurvey::mean_intensity, ImageSurvey::smd}) {
-            double sum = 0;
-            for (Index r = objects.first_run[i]; r < objects.first_run[i + 1]; ++r) {
-                const auto [z, y, first, last] = objects.runs[r];
-                for (const float value : image.row(z, y).subspan(first, last - first + 1))
-                    sum += feature == ImageSurvey::smd ? std::abs(value - centre) : value;
-            }
-            centre = sum / objects.voxels[i];
-            survey.by_feature[feature].emplace_back(centre, 1);
-        }
-    }
-}
-
-FAUXSCOPE_LAZY void survey_shape(const RegionStats& region, const Vec3& step, bool deep,
-                                 ImageSurvey& survey) {
-    const auto add = [&](int feature, double value) {
-        survey.by_feature[feature].emplace_back(value, 1);
-    };
-    std::array<Vec3, 3> moments = region.covariance;
-    for (int axis = 0; axis < 3; ++axis) {
-        moments[axis][axis] += 1.0 / 12;
-        moments[axis] = moments[axis] * step * step[axis];
-    }
-    const double size = region.voxels * (deep ? step.z : 1) * step.y * step.x;
-    const double middle = (moments[1].y + moments[2].x) / 2;
-    const double flat = moments[1].y * moments[2].x - moments[1].x * moments[1].x;
-    const double widest = middle + std::sqrt(std::max(0.0, middle * middle - flat));
-    const double ellipsoid =
-        deep ? std::sqrt(125 * dot(moments[0], cross(moments[1], moments[2]))) * 4 / 3
-             : std::sqrt(flat) * 4;
-    add(ImageSurvey::size, size);
-    add(ImageSurvey::elongation, widest / std::sqrt(flat));
-    add(ImageSurvey::fill, size / (ellipsoid * std::numbers::pi));
-    if (deep) add(ImageSurvey::height, std::sqrt(moments[0].z / middle));
-}
-
-FAUXSCOPE_LAZY void survey_geometry(View<const Label> labels, const Vec3& step,
-                                    ImageSurvey& survey) {
-    std::vector<NumberedPoint> centres;
-    const std::vector<RegionStats> regions = measure_regions(labels);
-    const bool all_cut = std::all_of(regions.begin(), regions.end(), [](const RegionStats& region) {
-        return region.touches_border;
-    });
-    for (const RegionStats& region : regions) {
-        centres.push_back({region.centroid * step, std::ssize(centres)});
-        if (all_cut || !region.touches_border)
-            survey_shape(region, step, labels.shape().z > 1, survey);
-    }
-    const BoxTree<NumberedPoint> tree(centres);
-    for (const auto& [at, number] : centres)
-        if (centres.size() > 1)
-            survey.by_feature[ImageSurvey::spacing].emplace_back(
-                length(nearest_point(tree, at, number).at - at), 1);
-}
-
-/// Fills in all but `q95`, and returns the tiles' profiles for that.
-FAUXSCOPE_LAZY std::vector<std::vector<double>> survey_images(std::span<const LabelledImage> images,
-                                                              bool in_um, ImageSurvey& survey) {
-    std::vector<std::vector<double>> profiles;
-    for (const LabelledImage& pair : images) {
-        Vec3 step = in_um ? pair.image.info().spacing_um : Vec3::all(1);
-        if (pair.image.shape().z == 1) step.z = 1;
-        for (Index t = 0; t < pair.image.info().frames; ++t) {
-            survey_regions(pair.image.view(t), pair.labels.view(t), survey);
-            survey_intensities(pair.image.view(t), pair.labels.view(t), survey);
-            survey_geometry(pair.labels.view(t), step, survey);
-            for (auto& profile : q95_by_tile(pair.image.view(t)))
-                profiles.push_back(std::move(profile));
-        }
-    }
-    for (int region = 0; region < no_region; ++region) {
-        ValueCounts& all = survey.regions[region];
-        for (ValueCounts& plane : survey.planes[region]) {
-            plane = merged_counts(std::move(plane));
-            all.insert(all.end(), plane.begin(), plane.end());
-        }
-        all = merged_counts(std::move(all));
-    }
-    for (ValueCounts& counts : survey.by_feature) counts = merged_counts(std::move(counts));
-    return profiles;
-}
-
-/// A comparison with no measures yet.
-FAUXSCOPE_LAZY Comparison check_comparable(std::span<const LabelledImage> real,
-                                           std::span<const LabelledImage> synthetic) {
-    if (real.empty() || synthetic.empty())
-        throw InputError("A comparison needs at least one real and one synthetic image.");
-    const ImageInfo& first = real[0].image.info();
-    Comparison comparison{{}, {}, true, first.shape.z > 1, {}};
-    bool any_um = false, same_type = true;
-    for (const std::span<const LabelledImage> set : {real, synthetic})
-        for (const LabelledImage& pair : set) {
-            const ImageInfo& info = pair.image.info();
-            require_same_shape(pair.image, pair.labels, "compare_images");
-            if (info.channels != 1 || pair.image.empty() ||
-                info.frames != pair.labels.info().frames)
-                throw InputError(
-                    concat(pair.name, " must have one channel, and labels for each frame."));
-            if ((info.shape.z > 1) != comparison.deep)
-                throw InputError(concat(pair.name, " is ", info.shape, ", but ", real[0].name,
-                                        " is ", first.shape,
-                                        ". Compare stacks with stacks, and planes with planes."));
-            const bool known = info.spacing_um.y * info.spacing_um.x > 0 &&
-                               (!comparison.deep || info.spacing_um.z > 0);
-            comparison.in_um = comparison.in_um && known;
-            any_um = any_um || known;
-            same_type = same_type && info.type == first.type;
-        }
-    if (any_um && !comparison.in_um)
-        comparison.notes.emplace_back(
-            "Not all images state a voxel size, so lengths are in pixels. "
-            "Give the missing one with --spacing-um.");
-    if (!same_type)
-        comparison.notes.emplace_back(
-            "The images differ in pixel type. Their intensities are "
-            "compared as stored, without rescaling.");
-    return comparison;
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// Images have one channel, and are all 2D or all 3D. The sets need not pair or be of one size.
-/// `distribution_gap` of any two like members of the surveys says how alike they are.
-FAUXSCOPE_LAZY Comparison compare_images(std::span<const LabelledImage> real,
-                                         std::span<const LabelledImage> synthetic) {
-    Comparison comparison = detail::check_comparable(real, synthetic);
-    const auto real_tiles = detail::survey_images(real, comparison.in_um, comparison.real);
-    const auto synthetic_tiles =
-        detail::survey_images(synthetic, comparison.in_um, comparison.synthetic);
-    // Bruch's least peak is a share of the range of 8 bits. Deeper images seldom fill theirs.
-    const double full = real[0].image.info().type == PixelType::uint8
-                            ? 255
-                            : counted_quantile(comparison.real.regions[foreground_region], 0.99) -
-                                  counted_quantile(comparison.real.regions[foreground_region], 0);
-    comparison.real.q95 = q95_by_depth(real_tiles, 0.026 * full);
-    comparison.synthetic.q95 = q95_by_depth(synthetic_tiles, 0.026 * full);
-    if (std::isnan(comparison.q95_difference()))
-        comparison.notes.emplace_back(
-            "There is no q95: in one set, no tile has strong edges in the "
-            "upper part of the stack.");
-    return comparison;
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
-// fauxscope/metrics/wilcoxon.hpp
-
-#include <algorithm>
-#include <cmath>
-#include <numbers>
-#include <span>
-#include <vector>
-
-
-FAUXSCOPE_EXACT_BEGIN
-namespace fauxscope {
-
-struct WilcoxonTest {
-    Index pairs = 0;       ///< Those that differ.
-    double statistic = 0;  ///< The smaller of the two sums of ranks.
-    double p = 1;          ///< Two-sided.
-};
-
-}  // namespace fauxscope
-
-namespace fauxscope::detail::inline FAUXSCOPE_ISA {
-
-/// The share of all choices of signs whose positive ranks sum to `most` or less.
-FAUXSCOPE_LAZY double signed_rank_tail(const std::vector<Index>& ranks, Index most) {
-    std::vector<double> shares(most + 1);
-    shares[0] = 1;
-    for (const Index rank : ranks)
-        for (Index sum = most; sum >= 0; --sum)
-            shares[sum] = (shares[sum] + (sum >= rank ? shares[sum - rank] : 0)) / 2;
-    double tail = 0;
-    for (const double share : shares) tail += share;
-    return tail;
-}
-
-/// The chance that a standard normal value is above `z`, to full relative precision far out.
-inline double normal_tail(double z) {
-    if (z < 3) return (1 - math::erf(z / std::numbers::sqrt2)) / 2;
-    double fraction = z;  // Laplace's continued fraction.
-    for (int k = 60; k > 0; --k) fraction = z + k / fraction;
-    return math::exp(-z * z / 2) / (fraction * std::sqrt(2 * std::numbers::pi));
-}
-
-}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
-
-namespace fauxscope::inline FAUXSCOPE_ISA {
-
-/// The signed-rank test of paired differences, with SciPy's defaults: zeros are dropped, and p is
-/// exact up to 50 differences, or 13 if there are ties or zeros. NaN is left out.
-FAUXSCOPE_LAZY WilcoxonTest wilcoxon_test(std::span<const double> differences) {
-    std::vector<double> sorted;
-    Index length = 0;
-    for (const double difference : differences) {
-        length += !std::isnan(difference);
-        if (std::abs(difference) > 0) sorted.push_back(difference);
-    }
-    std::sort(sorted.begin(), sorted.end(),
-              [](double a, double b) { return std::abs(a) < std::abs(b); });
-    const Index n = std::ssize(sorted);
-    std::vector<Index> ranks;  // Doubled, so that those of ties are whole.
-    Index positive = 0;
-    double ties = 0;
-    for (Index first = 0, end = 0; first < n; first = end) {
-        while (end < n && std::abs(sorted[end]) == std::abs(sorted[first])) ++end;
-        const auto size = static_cast<double>(end - first);
-        ties += size * size * size - size;
-        ranks.resize(end, first + end + 1);
-        for (Index i = first; i < end; ++i) positive += sorted[i] > 0 ? ranks[i] : 0;
-    }
-    const Index smaller = std::min(positive, n * (n + 1) - positive);
-    const double middle = n * (n + 1.0) / 4, variance = middle * (2 * n + 1) / 6 - ties / 48;
-    const bool exact = n == 0 || length <= (ties == 0 && n == length ? 50 : 13);
-    const double tail = exact ? detail::signed_rank_tail(ranks, smaller)
-                              : detail::normal_tail((middle - smaller / 2.0) / std::sqrt(variance));
-    return {n, smaller / 2.0, std::min(1.0, 2 * tail)};
-}
-
-}  // namespace fauxscope::inline FAUXSCOPE_ISA
-FAUXSCOPE_EXACT_END
-
 // fauxscope/optics/beads.hpp
 
 #include <algorithm>
@@ -11075,6 +6014,106 @@ FAUXSCOPE_EXACT_END
 #include <numbers>
 #include <string>
 #include <vector>
+
+// fauxscope/math/statistics.hpp
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope::detail::inline FAUXSCOPE_ISA {
+
+inline void require_some_values(std::size_t count) {
+    if (count == 0) throw InputError("A statistic needs at least one value, but got none.");
+}
+
+/// Four sums in turn hide the latency of an addition, and fix its order on every machine.
+template <class T, class Term>
+double mean_of_terms(std::span<const T> values, const Term& term) {
+    require_some_values(values.size());
+    std::array<double, 4> sums{};
+    std::size_t i = 0;
+    for (; i + 4 <= values.size(); i += 4)
+        sums = {sums[0] + term(values[i]), sums[1] + term(values[i + 1]),
+                sums[2] + term(values[i + 2]), sums[3] + term(values[i + 3])};
+    for (; i < values.size(); ++i) sums[0] += term(values[i]);
+    return ((sums[0] + sums[1]) + (sums[2] + sums[3])) / static_cast<double>(values.size());
+}
+
+template <class T>
+double mean_of(std::span<const T> values) {
+    return mean_of_terms(values, [](double value) { return value; });
+}
+
+template <class T>
+double variance_of(std::span<const T> values) {
+    const double centre = mean_of(values);
+    return mean_of_terms(values, [=](double value) { return (value - centre) * (value - centre); });
+}
+
+template <class T>
+double quantile_of(std::vector<T> values, double q) {
+    require_some_values(values.size());
+    if (!(q >= 0 && q <= 1))
+        throw InputError(concat("A quantile lies between 0 and 1, but got ", q, "."));
+    for (const T value : values)
+        if (std::isnan(value)) return value;
+    const double rank = q * static_cast<double>(values.size() - 1);
+    const double share = rank - std::floor(rank);
+    const auto below = values.begin() + static_cast<std::ptrdiff_t>(rank);
+    std::nth_element(values.begin(), below, values.end());
+    const double low = *below + 0.0;  // -0 ties with 0, and libraries break ties differently.
+    if (share == 0) return low;
+    const double high = *std::min_element(below + 1, values.end());
+    return low == high ? low : low + share * (high - low);
+}
+
+template <class T>
+double robust_sd_of(std::vector<T> values) {
+    constexpr double normal_upper_quartile = 0.6744897501960817;
+    const double centre = quantile_of(values, 0.5);
+    for (T& value : values) value = static_cast<T>(std::abs(value - centre));
+    return quantile_of(std::move(values), 0.5) / normal_upper_quartile;
+}
+
+}  // namespace fauxscope::detail::inline FAUXSCOPE_ISA
+
+// Each of these throws `InputError` if there are no values, and gives NaN if one of them is NaN.
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+inline double mean(std::span<const float> values) { return detail::mean_of(values); }
+inline double mean(std::span<const double> values) { return detail::mean_of(values); }
+
+/// The mean squared difference from the mean: the divisor is n, not n - 1.
+inline double variance(std::span<const float> values) { return detail::variance_of(values); }
+inline double variance(std::span<const double> values) { return detail::variance_of(values); }
+
+/// The least value at `q` = 0, the greatest at 1, and linear between ranks, as NumPy's default.
+inline double quantile(std::span<const float> values, double q) {
+    return detail::quantile_of<float>({values.begin(), values.end()}, q);
+}
+inline double quantile(std::span<const double> values, double q) {
+    return detail::quantile_of<double>({values.begin(), values.end()}, q);
+}
+
+inline double median(std::span<const float> values) { return quantile(values, 0.5); }
+inline double median(std::span<const double> values) { return quantile(values, 0.5); }
+
+/// The median absolute deviation, scaled to be the standard deviation of normal values.
+inline double robust_sd(std::span<const float> values) {
+    return detail::robust_sd_of<float>({values.begin(), values.end()});
+}
+inline double robust_sd(std::span<const double> values) {
+    return detail::robust_sd_of<double>({values.begin(), values.end()});
+}
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END
 
 // fauxscope/optics/microscope.hpp
 
@@ -11784,6 +6823,60 @@ FAUXSCOPE_EXACT_END
 // fauxscope/imgproc/smooth_field.hpp
 
 #include <vector>
+
+// fauxscope/math/pointwise.hpp
+
+#include <span>
+
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+/// `out[i] = formula(in[i]...)`, a vector at a time. An input may be `out` itself.
+template <class Formula, class... In>
+FAUXSCOPE_INLINE void map_row(std::span<float> out, const Formula& formula, const In*... in) {
+    const Index size = std::ssize(out);
+    float* const to = out.data();
+    Index i = 0;
+    for (; i + simd::lanes <= size; i += simd::lanes)
+        simd::store(to + i, formula(simd::load(in + i)...));
+    if (i < size) simd::store(to + i, formula(simd::load(in + i, size - i)...), size - i);
+}
+
+/// The same over views of one shape.
+template <class Formula, class... In>
+void map_voxels(View<float> out, const Formula& formula, const In&... in) {
+    for (Index z = 0; z < out.shape().z; ++z)
+        for (Index y = 0; y < out.shape().y; ++y)
+            map_row(out.row(z, y), formula, in.row(z, y).data()...);
+}
+
+/// `sum += weight × term`.
+inline void add_scaled(View<float> sum, View<const float> term, float weight) {
+    map_voxels(sum, [weight](auto a, auto b) { return a + b * weight; }, sum, term);
+}
+
+/// `first`, `first + 1` and so on. Exact below 2^24, so a pixel's coordinate does not depend on
+/// the lane that it falls in.
+FAUXSCOPE_INLINE simd::Floats counting_from(Index first) {
+    return simd::convert<simd::Floats>(simd::iota() + static_cast<std::int32_t>(first));
+}
+
+inline float least_lane(const simd::Floats& v) {
+    float least = v[0];
+    for (int lane = 1; lane < simd::lanes; ++lane) least = std::min(least, v[lane]);
+    return least;
+}
+inline float greatest_lane(const simd::Floats& v) { return -least_lane(-v); }
+
+/// Rises smoothly from 0 at -1 to 1 at 1. It stands in for a Gaussian edge of σ = 0.447.
+FAUXSCOPE_INLINE simd::Floats smooth_edge(const simd::Floats& t) {
+    const simd::Floats u = simd::clamp(t, -1, 1);
+    return 0.5f + u * (0.75f - 0.25f * (u * u));
+}
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END
 
 
 FAUXSCOPE_EXACT_BEGIN
@@ -13570,13 +8663,191 @@ FAUXSCOPE_EXACT_END
 #include <string_view>
 #include <vector>
 
+// fauxscope/core/settings.hpp
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+
+namespace fauxscope {
+
+/// Dotted keys whose value is drawn anew, evenly over the interval, for each sample.
+using Ranges = std::map<std::string, Interval>;
+
+/// Gets and sets the parameters of a recipe by dotted key. It borrows the recipe, which may be any
+/// parameter struct with a member `Ranges ranges`. Every failure is a `ParameterError`.
+class Settings {
+public:
+    template <class R>
+        requires requires(R& recipe) { recipe.ranges; }
+    explicit Settings(R& recipe)
+        : recipe_(&recipe),
+          ranges_(&recipe.ranges),
+          list_([](void* params) { return parameters_of(*static_cast<R*>(params)); }) {}
+
+    std::vector<Parameter> parameters() const { return list_(recipe_); }
+    const Ranges& ranges() const { return *ranges_; }
+
+    /// The parameter or group with this key, in any letter case. An unknown key's error names the
+    /// nearest right one.
+    Parameter find(std::string_view key) const { return find(parameters(), key); }
+    FAUXSCOPE_LAZY Value get(std::string_view key) const { return value_of(single(key)); }
+
+    /// Fixes the value, in place of any range.
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD void set(std::string_view key, const Value& value) const {
+        const Parameter parameter = single(key);
+        assign(parameter, value);
+        ranges_->erase(parameter.key);
+        if (parameter.kind == Parameter::Kind::count) drop_orphaned_ranges();
+    }
+
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD void set_range(std::string_view key,
+                                                 const Interval& range) const {
+        const Parameter parameter = single(key);
+        check_range(parameter, range);
+        (*ranges_)[parameter.key] = range;
+    }
+
+    /// Takes a value as a person types it: `0.5`, `true`, a range `2..5`, or for a group of z, y
+    /// and x, three numbers `2,0.5,0.5`, two for y and x, or one for all.
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD void set_text(std::string_view key, std::string_view text) const {
+        const Parameter parameter = find(key);
+        if (parameter.kind == Parameter::Kind::group && has_axes(parameter))
+            return set_axes(parameter.key, text);
+        const std::size_t dots = text.find("..");
+        if (parameter.is_number() && dots != std::string_view::npos) {
+            const auto low = parse_number(text.substr(0, dots));
+            const auto high = parse_number(text.substr(dots + 2));
+            if (low && high) return set_range(key, {*low, *high});
+        }
+        set(key, parse_value(parameter, text));
+    }
+
+    /// Takes `key=value`, as `--set` does.
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD void apply(std::string_view assignment) const {
+        const std::size_t equals = assignment.find('=');
+        if (equals == std::string_view::npos)
+            throw ParameterError(concat("The setting '", assignment, "' has no '='. Write ",
+                                        "KEY=VALUE, or KEY=LOW..HIGH for a range."));
+        set_text(assignment.substr(0, equals), trimmed(assignment.substr(equals + 1)));
+    }
+
+    /// Checks every value and range, and that every asset with a path has been loaded.
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD void validate() const {
+        const std::vector<Parameter> all = parameters();
+        for (const Parameter& parameter : all) {
+            if (parameter.kind == Parameter::Kind::group) continue;
+            check_value(parameter, value_of(parameter));
+            if (parameter.kind != Parameter::Kind::asset) continue;
+            if (const Asset& asset = parameter.asset(); !asset && !asset.path.empty())
+                throw ParameterError(
+                    concat(parameter.key, " names ", asset.path, ", which has not been loaded."));
+        }
+        for (const auto& [key, range] : *ranges_) check_range(find(all, key), range);
+    }
+
+private:
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD static Parameter find(const std::vector<Parameter>& all,
+                                                        std::string_view key) {
+        const std::string wanted = lower_case(trimmed(key).substr(0, 200));
+        for (const Parameter& parameter : all)
+            if (parameter.key == wanted) return parameter;
+        throw ParameterError(concat("There is no parameter '", wanted, "'. ", advice(all, wanted)));
+    }
+
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD static std::string advice(const std::vector<Parameter>& all,
+                                                            const std::string& wanted) {
+        const std::string_view leaf = std::string_view(wanted).substr(wanted.rfind('.') + 1);
+        std::string nearest;
+        std::size_t least = std::string::npos;
+        for (const Parameter& parameter : all) {
+            if (parameter.kind == Parameter::Kind::count) {
+                const std::string list = parameter.key.substr(0, parameter.key.rfind('.') + 1);
+                const double length = std::get<double>(value_of(parameter));
+                const std::string rest = wanted.starts_with(list) ? wanted.substr(list.size()) : "";
+                if (parse_number(rest.substr(0, rest.find('.'))).value_or(-1) >= length)
+                    return concat(parameter.key, " is ", length,
+                                  " and items count from 0; raise it first.");
+            }
+            // People often have the last word right and the group wrong or missing.
+            const std::size_t whole = 2 * edit_distance(wanted, parameter.key);
+            const std::size_t last = 4 * edit_distance(leaf, parameter.field.key) + 5;
+            const std::size_t distance = 100 * std::min(whole, last) + whole;
+            if (distance < least) {
+                least = distance;
+                nearest = parameter.key;
+            }
+        }
+        return concat("Did you mean '", nearest, "'?");
+    }
+
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD Parameter single(std::string_view key) const {
+        const std::vector<Parameter> all = parameters();
+        Parameter parameter = find(all, key);
+        if (parameter.kind != Parameter::Kind::group) return parameter;
+        std::vector<std::string> members;
+        for (const Parameter& other : all)
+            if (other.key.starts_with(parameter.key + ".") && other.kind != Parameter::Kind::group)
+                members.push_back(other.key);
+        throw ParameterError(concat(parameter.key, " is a group. Use one of ", join(members), "."));
+    }
+
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD bool has_axes(const Parameter& group) const {
+        const std::vector<Parameter> all = parameters();
+        return std::any_of(all.begin(), all.end(),
+                           [&](const Parameter& other) { return other.key == group.key + ".z"; });
+    }
+
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD void set_axes(const std::string& key,
+                                                std::string_view text) const {
+        std::vector<std::string_view> parts = split(text, ",xX");
+        if (parts.size() > 3)
+            throw ParameterError(concat(key, " is '", text, "', but it takes Z,Y,X or Y,X."));
+        const bool fractional = find(key + ".x").kind == Parameter::Kind::real;
+        if (fractional && parts.size() == 2 && parts[0] != parts[1] &&
+            text.find_first_of(".xX") == text.npos)
+            throw ParameterError(concat(key, " is '", text,
+                                        "', which could be one number or two. Write ", parts[0],
+                                        ".", parts[1], " or ", parts[0], ".0,", parts[1], ".0."));
+        if (parts.size() == 1) parts.resize(3, text);
+        const std::string_view axes = std::string_view("zyx").substr(3 - parts.size());
+        for (std::size_t i = 0; i < parts.size(); ++i)
+            set_text(concat(key, ".", axes[i]), parts[i]);
+    }
+
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD static void check_range(const Parameter& parameter,
+                                                          const Interval& range) {
+        if (!parameter.is_number())
+            throw ParameterError(concat(parameter.key, " cannot take a range."));
+        check_value(parameter, range.low);
+        check_value(parameter, range.high);
+        if (range.low > range.high)
+            throw ParameterError(concat(parameter.key, " is ", range.low, "..", range.high,
+                                        ", but a range must have its lower end first."));
+    }
+
+    FAUXSCOPE_LAZY FAUXSCOPE_COLD void drop_orphaned_ranges() const {
+        Ranges kept;
+        for (const Parameter& parameter : parameters())
+            kept.insert(ranges_->extract(parameter.key));
+        ranges_->swap(kept);
+    }
+
+    void* recipe_;
+    Ranges* ranges_;
+    std::vector<Parameter> (*list_)(void*);
+};
+
+}  // namespace fauxscope
+
 // fauxscope/optics/camera.hpp
 
 #include <vector>
 
 // fauxscope/math/random.hpp
 
-#include <cassert>
 #include <span>
 
 // fauxscope/math/poisson.hpp
@@ -14081,7 +9352,6 @@ FAUXSCOPE_EXACT_END
 
 #include <algorithm>
 #include <bit>
-#include <cassert>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
@@ -14145,7 +9415,7 @@ public:
 
     /// One of 0 to `count` - 1, each as likely. `count` must be positive.
     Index below(Index count) {
-        assert(count > 0);
+        FAUXSCOPE_ASSERT(count > 0);
         const auto last = static_cast<std::uint64_t>(std::max<Index>(count, 1) - 1);
         const std::uint64_t mask = ~std::uint64_t{0} >> std::countl_zero(last | 1);
         for (;;)
@@ -14242,7 +9512,7 @@ FAUXSCOPE_LAZY void fill_normal(const Stream& stream, Index first, std::span<flo
 /// The spans have one length and may be the same.
 FAUXSCOPE_LAZY void fill_poisson(const Stream& stream, Index first, std::span<const float> means,
                                  std::span<float> out) {
-    assert(means.size() == out.size());
+    FAUXSCOPE_ASSERT(means.size() == out.size());
     const auto draw = [means, out](const detail::DrawBlock block, Index offset) {
         detail::draw_poisson(block, means.data() + offset, out.data() + offset);
     };
@@ -14253,7 +9523,7 @@ FAUXSCOPE_LAZY void fill_poisson(const Stream& stream, Index first, std::span<co
 /// have one length and may be the same.
 FAUXSCOPE_LAZY void fill_gamma(const Stream& stream, Index first, std::span<const float> shapes,
                                std::span<float> out) {
-    assert(shapes.size() == out.size());
+    FAUXSCOPE_ASSERT(shapes.size() == out.size());
     const auto draw = [shapes, out](const detail::DrawBlock block, Index offset) {
         detail::draw_gamma(block, shapes.data() + offset, out.data() + offset);
     };
@@ -16917,6 +12187,145 @@ FAUXSCOPE_EXACT_END
 #include <array>
 #include <vector>
 
+// fauxscope/math/linear.hpp
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <vector>
+
+
+FAUXSCOPE_EXACT_BEGIN
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+/// A symmetric, positive definite system of equations in which an unknown meets only those at most
+/// `band` places from it. Add to it, call `factor` once, then `solve` for any right-hand sides.
+class BandSystem {
+public:
+    BandSystem(Index size, Index band)
+        : size_(size), width_(band + 1), values_(static_cast<std::size_t>(size * width_)) {}
+
+    /// Adds to the entries (`i`, `k`) and (`k`, `i`), or once to the diagonal.
+    void add(Index i, Index k, double value) {
+        values_[std::min(i, k) * width_ + std::abs(i - k)] += value;
+    }
+    /// Adds the energy `stiffness` × (u[i] - u[k])².
+    void add_spring(Index i, Index k, double stiffness) {
+        add(i, i, stiffness);
+        add(k, k, stiffness);
+        add(i, k, -stiffness);
+    }
+
+    /// Gaussian elimination within the band. An unknown that nothing determines comes out as 0.
+    void factor() {
+        for (Index i = 0; i < size_; ++i) {
+            double* row = &values_[i * width_];
+            row[0] = row[0] > 1e-100 ? 1 / row[0] : 0;
+            const Index count = std::min(width_, size_ - i);
+            for (Index k = 1; k < count; ++k) {
+                const double ratio = row[k] * row[0];
+                double* below = row + k * width_ - k;
+                for (Index j = k; j < count; ++j) below[j] -= ratio * row[j];
+            }
+        }
+    }
+
+    /// Replaces the right-hand side by the solution. `T` is a number or a small vector of them.
+    template <class T>
+    void solve(std::vector<T>& values) const {
+        for (Index i = 0; i < size_; ++i) {
+            const double* row = &values_[i * width_];
+            const T scaled = values[i] * row[0];
+            for (Index k = 1; k < std::min(width_, size_ - i); ++k)
+                values[i + k] = values[i + k] - scaled * row[k];
+        }
+        for (Index i = size_ - 1; i >= 0; --i) {
+            const double* row = &values_[i * width_];
+            T sum = values[i];
+            for (Index k = 1; k < std::min(width_, size_ - i); ++k)
+                sum = sum - values[i + k] * row[k];
+            values[i] = sum * row[0];
+        }
+    }
+
+private:
+    Index size_, width_;
+    std::vector<double> values_;  // Each row from its diagonal on.
+};
+
+/// Fits values, which are numbers or small vectors, as a weighted sum of a few terms.
+template <class T>
+class LeastSquares {
+public:
+    explicit LeastSquares(Index terms) : system_(terms, terms - 1), sums_(terms) {}
+
+    void add(std::span<const double> terms, const T& value) {
+        for (Index i = 0; i < std::ssize(terms); ++i) {
+            sums_[i] = sums_[i] + value * terms[i];
+            for (Index k = 0; k < i; ++k) system_.add(i, k, terms[i] * terms[k]);
+            // A trace more on the diagonal keeps the weights small where terms repeat each other.
+            system_.add(i, i, terms[i] * terms[i] * (1 + 1e-9));
+        }
+    }
+    std::vector<T> weights() const {
+        BandSystem system = system_;
+        std::vector<T> result = sums_;
+        system.factor();
+        system.solve(result);
+        return result;
+    }
+
+private:
+    BandSystem system_;
+    std::vector<T> sums_;
+};
+
+/// One direction in which rows of numbers vary.
+struct PrincipalComponent {
+    std::vector<double> direction;  ///< Of length 1, or 0 if no variance is left.
+    std::vector<double> scores;     ///< How far each row lies along it from the mean.
+};
+
+/// The `count` directions of greatest variance, by power iteration. There is at least one row, and
+/// all have one length.
+FAUXSCOPE_LAZY std::vector<PrincipalComponent> principal_components(
+    std::vector<std::vector<double>> rows, Index count) {
+    using Row = std::vector<double>;
+    const auto inner = [](const Row& a, const Row& b) {
+        double sum = 0;
+        for (std::size_t i = 0; i < a.size(); ++i) sum += a[i] * b[i];
+        return sum;
+    };
+    const auto add = [](Row& sum, const Row& term, double weight) {
+        for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += term[i] * weight;
+    };
+    Row centre(rows[0].size());
+    for (const Row& row : rows) add(centre, row, 1.0 / std::ssize(rows));
+    for (Row& row : rows) add(row, centre, -1);
+    std::vector<PrincipalComponent> components(count);
+    for (PrincipalComponent& component : components) {
+        component.scores.resize(rows.size());
+        for (std::size_t i = 0; i < rows.size(); ++i)  // Any start with no pattern will do.
+            component.scores[i] = std::fmod(std::sqrt(2.0 + i) * 1000, 1);
+        for (int round = 0; round < 40; ++round) {
+            Row sum(centre.size());
+            for (std::size_t i = 0; i < rows.size(); ++i) add(sum, rows[i], component.scores[i]);
+            const double norm = std::sqrt(inner(sum, sum));
+            component.direction.assign(sum.size(), 0);
+            add(component.direction, sum, norm > 1e-100 ? 1 / norm : 0);
+            for (std::size_t i = 0; i < rows.size(); ++i)
+                component.scores[i] = inner(rows[i], component.direction);
+        }
+
+        for (std::size_t i = 0; i < rows.size(); ++i)
+            add(rows[i], component.direction, -component.scores[i]);
+    }
+    return components;
+}
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END
+
 
 FAUXSCOPE_EXACT_BEGIN
 // Wiesmann's elastic mapping. Its energy is quadratic, so one banded solve finds the minimum. The
@@ -17313,6 +12722,7 @@ public:
     Index size() const { return outlines_.shape().z; }
     Index points() const { return outlines_.shape().y; }
     Index groups() const { return modes_.shape().z; }
+    Index images() const { return image(size() - 1) + 1; }
     double get(Index donor, DonorColumn column, Index offset = 0) const {
         return table_(0, donor, static_cast<Index>(column) + offset);
     }
@@ -17718,8 +13128,7 @@ private:
                 (math::log(library_.get(i, DonorColumn::brightness)) - look.log_brightness) /
                 look.count;
         }
-        const Index images = library_.image(library_.size() - 1) + 1;
-        const Look& own = looks[static_cast<Index>(choice * images)];
+        const Look& own = looks[static_cast<Index>(choice * library_.images())];
         double sum = 0;
         for (Index i = 0; i < library_.size(); ++i) {
             const Look& look = looks[library_.image(i)];
@@ -19627,6 +15036,7 @@ namespace fauxscope::detail::inline FAUXSCOPE_ISA {
 struct NoiseSample {
     std::array<float, 9> pixels{};
     float ring_mean = 0, ring_variance = 0;
+    std::size_t order = 0;  ///< Settles ties when samples are sorted.
 
     double level() const { return std::accumulate(pixels.begin(), pixels.end(), 0.0) / 9; }
     /// The second difference along both axes, to which smooth structure and straight edges give
@@ -19666,16 +15076,18 @@ FAUXSCOPE_LAZY std::vector<NoiseSample> gather_noise_samples(
     for (const View<const float>& image : images) {
         const Index3 shape = image.box().grown({0, -2, -2}).shape();
         for (Index i = 0; i < shape.product(); i += stride) {
-            const NoiseSample sample = noise_sample_at(
+            NoiseSample sample = noise_sample_at(
                 image, {i / (shape.y * shape.x), i / shape.x % shape.y + 2, i % shape.x + 2});
+            sample.order = samples.size();
             const auto [low, high] =
                 std::minmax_element(sample.pixels.begin(), sample.pixels.end());
             if (*high < ceiling && (sample.ring_variance > 0 || *low < *high))
                 samples.push_back(sample);
         }
     }
-    std::stable_sort(samples.begin(), samples.end(),
-                     [](const auto& a, const auto& b) { return a.ring_mean < b.ring_mean; });
+    std::sort(samples.begin(), samples.end(), [](const auto& a, const auto& b) {
+        return a.ring_mean != b.ring_mean ? a.ring_mean < b.ring_mean : a.order < b.order;
+    });
     return samples;
 }
 
@@ -20135,6 +15547,7 @@ FAUXSCOPE_LAZY Image<float> donor_texture(const DonorCut& donor, bool mirrored, 
 FAUXSCOPE_LAZY Arrays donor_arrays(const std::vector<DonorCut>& donors,
                                    const std::vector<CellSurvey>& surveys, double unit) {
     std::vector<ShapeSample> samples;
+    samples.reserve(donors.size());
     for (const DonorCut& donor : donors)
         samples.push_back(shape_of(donor, surveys[donor.survey].pixel_um));
     const Index count = std::ssize(donors), points = std::ssize(donors[0].outline);
@@ -20178,6 +15591,30 @@ FAUXSCOPE_LAZY Arrays donor_arrays(const std::vector<DonorCut>& donors,
     arrays.emplace("cells/table", Image<float>(table.view()));
     arrays.emplace("cells/outlines", Image<float>(outlines.view()));
     arrays.emplace("cells/modes", Image<float>(modes.view()));
+    return arrays;
+}
+
+/// The donors of `earlier`, then those of `added`, whose outlines have as many points. Each keeps
+/// its own picture and shape model.
+FAUXSCOPE_LAZY Arrays joined_donors(const DonorLibrary& earlier, const DonorLibrary& added) {
+    Arrays arrays = *earlier.asset().arrays;
+    const auto append = [&](const char* name, const Index3& shape) {
+        const auto first = earlier.asset().image(name).values();
+        const auto second = added.asset().image(name).values();
+        Volume<float> both(shape);
+        std::copy(second.begin(), second.end(),
+                  std::copy(first.begin(), first.end(), both.view().data()));
+        return (arrays[name] = Image<float>(both.view())).view();
+    };
+    const Index count = earlier.size() + added.size();
+    append("cells/outlines", {count, added.points(), 2});
+    append("cells/modes", {earlier.groups() + added.groups(), shape_modes, 2 * added.points()});
+    const View<float> table = append("cells/table", {1, count, donor_columns});
+    for (Index i = earlier.size(); i < count; ++i) {
+        table(0, i, static_cast<Index>(DonorColumn::image)) += static_cast<float>(earlier.images());
+        table(0, i, static_cast<Index>(DonorColumn::group)) += static_cast<float>(earlier.groups());
+        arrays[concat("cells/", i, "/light")] = added.light(i - earlier.size());
+    }
     return arrays;
 }
 
@@ -20463,9 +15900,10 @@ FAUXSCOPE_LAZY CameraParams camera_for(const CellSurvey& survey, double level,
     return camera;
 }
 
-/// Cuts out whole cells, evenly over each survey and as many as the limits allow.
+/// Cuts out whole cells, evenly over each survey and as many as the limits allow. Their outlines
+/// have as many points as those of the `earlier` cells, if there are any.
 FAUXSCOPE_LAZY std::vector<DonorCut> cut_donors(const std::vector<CellSurvey>& surveys, Index haze,
-                                                const CameraParams& camera,
+                                                const CameraParams& camera, const Asset& earlier,
                                                 const Executor& executor) {
     std::vector<DonorCut> all, donors;
     std::vector<double> sides;
@@ -20480,7 +15918,9 @@ FAUXSCOPE_LAZY std::vector<DonorCut> cut_donors(const std::vector<CellSurvey>& s
         std::clamp<double>(std::ssize(all) * (most_donor_pixels / pixels), 1, most_donors);
     for (const Index i : evenly_chosen(std::ssize(all), static_cast<Index>(fitting)))
         donors.push_back(all[i]);
-    const auto points = static_cast<Index>(std::clamp(quantile(sides, 0.9), 32.0, 256.0));
+    const Index points = earlier
+                             ? DonorLibrary(earlier).points()
+                             : static_cast<Index>(std::clamp(quantile(sides, 0.9), 32.0, 256.0));
     executor.for_each(std::ssize(donors), [&](Index i) {
         const CellSurvey& survey = surveys[donors[i].survey];
         const GlowFit& glow = survey.glows[haze];
@@ -20629,6 +16069,24 @@ FAUXSCOPE_LAZY PixelType common_type(std::span<const LabelledImage> images, Lear
     return type;
 }
 
+/// Sizes in pixels and in µm cannot be mixed.
+FAUXSCOPE_LAZY void require_like_units(const CellsRecipe& earlier, const ImageParams& image) {
+    if (!earlier.learned || earlier.image.calibrated == image.calibrated) return;
+    throw InputError(
+        image.calibrated
+            ? "These images have a pixel size, but the cells learned before are in pixels. Learn "
+              "those again with --spacing-um, or leave out --learned."
+            : "These images state no pixel size, but the cells learned before are in µm. Give one "
+              "with --spacing-um, or leave out --learned.");
+}
+
+FAUXSCOPE_LAZY void keep_earlier_cells(Asset& learned, const Asset& earlier, LearnReport& report) {
+    const DonorLibrary before(earlier);
+    learned.arrays = std::make_shared<Arrays>(joined_donors(before, DonorLibrary(learned)));
+    report.lines.push_back(concat("Kept the ", before.size(), " cells learned before. Brightness, ",
+                                  "placement, background and camera are those of these images."));
+}
+
 FAUXSCOPE_LAZY void require_learnable_cells(bool any, const LearnReport& report) {
     if (any) return;
     std::string text =
@@ -20643,8 +16101,8 @@ FAUXSCOPE_LAZY void require_learnable_cells(bool any, const LearnReport& report)
 
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
-/// Replaces the recipe by one that makes images like these. Throws `InputError` if they hold no
-/// cell to learn from.
+/// Replaces the recipe by one that makes images like these, and keeps the cells that it has learned
+/// before. Throws `InputError` if they hold no cell to learn from.
 FAUXSCOPE_LAZY LearnReport learn(CellsRecipe& recipe, std::span<const LabelledImage> images,
                                  const LearnOptions& options = {}, const Executor& executor = {}) {
     LearnReport report;
@@ -20654,6 +16112,7 @@ FAUXSCOPE_LAZY LearnReport learn(CellsRecipe& recipe, std::span<const LabelledIm
         detail::open_surveys(images, options, channels, report);
     detail::require_learnable_cells(!surveys.empty(), report);
     detail::learn_cell_grid(taught.image, surveys, report);
+    detail::require_like_units(recipe, taught.image);
     executor.report("measuring the images", 0);
     executor.for_each(std::ssize(surveys), [&](Index i) { detail::survey_cells(surveys[i]); });
     taught.camera = detail::fit_common_camera(surveys, detail::common_type(images, report));
@@ -20661,7 +16120,7 @@ FAUXSCOPE_LAZY LearnReport learn(CellsRecipe& recipe, std::span<const LabelledIm
     executor.report("cutting out cells", 0.4);
     const Index haze = detail::best_haze_width(surveys);
     std::vector<detail::DonorCut> donors =
-        detail::cut_donors(surveys, haze, taught.camera, executor);
+        detail::cut_donors(surveys, haze, taught.camera, recipe.learned, executor);
     detail::keep_sound_donors(donors, surveys, report);
     detail::require_learnable_cells(!donors.empty(), report);
     const double unit = median(detail::over_surveys(surveys, [](auto& s) { return s.brightness; }));
@@ -20680,6 +16139,7 @@ FAUXSCOPE_LAZY LearnReport learn(CellsRecipe& recipe, std::span<const LabelledIm
         "Learned ", donors.size(), " cells from ", surveys.size(), " picture(s), in ",
         detail::DonorLibrary(taught.learned).groups(), " group(s) of like shape. They cover ",
         rounded(100 * taught.placement.confluence), "% of a typical picture."));
+    if (recipe.learned) detail::keep_earlier_cells(taught.learned, recipe.learned, report);
     recipe = std::move(taught);
     return report;
 }
@@ -20692,6 +16152,122 @@ FAUXSCOPE_EXACT_END
 #include <deque>
 #include <memory>
 #include <vector>
+
+// fauxscope/imgproc/stain_separation.hpp
+
+#include <array>
+#include <numbers>
+#include <vector>
+
+
+FAUXSCOPE_EXACT_BEGIN
+// Colours are held as `Vec3`: red, green and blue are its axes 0, 1 and 2.
+namespace fauxscope::inline FAUXSCOPE_ISA {
+
+/// How far the last of up to three stains is from any mix of the others, from 0 for a singular
+/// matrix to 1: the area or volume that their unit vectors span.
+inline double stain_independence(std::span<const Vec3> stains) {
+    double size = 1;
+    std::array<Vec3, 3> basis{};
+    for (std::size_t i = 0; i < stains.size(); ++i) {
+        if (i == basis.size() || !(length(stains[i]) > 0)) return 0;
+        Vec3 rest = stains[i] * (1 / length(stains[i]));
+        for (const Vec3& known : basis) rest = rest - known * dot(rest, known);
+        if (length(rest) < 1e-9) return 0;
+        size *= length(rest);
+        basis[i] = rest * (1 / length(rest));
+    }
+    return size;
+}
+
+/// -log10 of the light over `white`, for the three planes of `rgb`. Light is held to at least a
+/// 256th of white, so black gives a finite density.
+FAUXSCOPE_LAZY Volume<float> optical_densities(View<const float> rgb, const Vec3& white) {
+    if (rgb.shape().z != 3 || !(std::min({white.z, white.y, white.x}) > 0))
+        throw InputError(
+            concat("Optical densities need three colours and a white above 0, but got ",
+                   rgb.shape().z, " and ", white, "."));
+    Volume<float> densities(rgb.shape());
+    for (int c = 0; c < 3; ++c) {
+        const auto scale = static_cast<float>(1 / white[c]);
+        map_voxels(
+            densities.view().plane(c),
+            [scale](auto light) {
+                return simd::log(simd::max(light * scale, simd::splat(0x1p-8f))) *
+                       -std::numbers::log10e_v<float>;
+            },
+            rgb.plane(c));
+    }
+    return densities;
+}
+
+/// The unit vectors of the two stains in a sample of optical densities, the one that absorbs more
+/// red first (Macenko et al. 2009). Throws `InputError` if there are not two.
+FAUXSCOPE_LAZY std::array<Vec3, 2> estimate_stains(std::span<const Vec3> densities) {
+    std::vector<std::vector<double>> rows;
+    for (const Vec3& density : densities) {
+        if (length(density) < 0.2) continue;
+        // With its mirror image the sample has no mean, so the plane found passes through white.
+        rows.push_back({density.z, density.y, density.x});
+        rows.push_back({-density.z, -density.y, -density.x});
+    }
+    if (rows.size() < 40)
+        throw InputError(
+            "There is too little stained tissue to find the stains' colours. Give images that show "
+            "more of it.");
+    const std::vector<PrincipalComponent> plane = principal_components(rows, 2);
+    const auto axis = [&](int i) {
+        return Vec3{plane[i].direction[0], plane[i].direction[1], plane[i].direction[2]};
+    };
+    const Vec3 main = axis(0) * (dot(axis(0), Vec3::all(1)) < 0 ? -1 : 1),
+               side = axis(1) * (axis(1).z < 0 ? -1 : 1);
+    std::vector<double> angles;
+    for (std::size_t i = 0; i < rows.size(); i += 2) {
+        const Vec3 density{rows[i][0], rows[i][1], rows[i][2]};
+        angles.push_back(math::atan2(dot(density, side), dot(density, main)));
+    }
+    std::array<Vec3, 2> stains;
+    for (int i = 0; i < 2; ++i) {
+        const auto turn = math::sincos(quantile(angles, i == 0 ? 0.99 : 0.01));
+        Vec3 stain = main * turn.cos + side * turn.sin;
+        for (int c = 0; c < 3; ++c) stain[c] = std::max(stain[c], 1e-6);
+        stains[i] = stain * (1 / length(stain));
+    }
+    if (stain_independence(stains) < 0.05)
+        throw InputError(
+            "The tissue has only one hue, so two stains cannot be told apart. Give colour images "
+            "of haematoxylin and eosin.");
+    return stains;
+}
+
+/// The concentration of each of two or three stains, a plane for each, by least squares (Ruifrok
+/// and Johnston 2001). Throws `InputError` if their matrix is singular.
+FAUXSCOPE_LAZY Volume<float> unmix_stains(View<const float> densities,
+                                          std::span<const Vec3> stains) {
+    if (densities.shape().z != 3)
+        throw InputError(
+            concat("Unmixing needs three colours, but got ", densities.shape().z, "."));
+    if (stains.empty() || stain_independence(stains) < 1e-3)
+        throw InputError(
+            "The stain matrix is singular: one stain's colour is a mix of the others'. Give at "
+            "most three stains of different colours.");
+    const Index count = std::ssize(stains);
+    BandSystem normal(count, count - 1);
+    for (Index i = 0; i < count; ++i)
+        for (Index k = i; k < count; ++k) normal.add(i, k, dot(stains[i], stains[k]));
+    normal.factor();
+    std::vector<Vec3> weights(stains.begin(), stains.end());
+    normal.solve(weights);
+    Volume<float> amounts({count, densities.shape().y, densities.shape().x});
+    for (Index i = 0; i < count; ++i)
+        for (int c = 0; c < 3; ++c)
+            add_scaled(amounts.view().plane(i), densities.plane(c),
+                       static_cast<float>(weights[i][c]));
+    return amounts;
+}
+
+}  // namespace fauxscope::inline FAUXSCOPE_ISA
+FAUXSCOPE_EXACT_END
 
 // fauxscope/specimen/colon/bodies.hpp
 
@@ -24381,6 +19957,14 @@ FAUXSCOPE_LAZY void normalise_stains(Tile& tile, bool nuclei_labelled) {
     }
 }
 
+/// Black, as where a scan was padded, has no hue, and would pass for a grey stain.
+FAUXSCOPE_LAZY void clear_black(Volume<float>& densities) {
+    for_each_voxel(densities.view().plane(0).box(), [&](const Index3& p) {
+        if (std::min({densities[p], densities(1, p.y, p.x), densities(2, p.y, p.x)}) < 2) return;
+        for (Index c = 0; c < 3; ++c) densities(c, p.y, p.x) = 0;
+    });
+}
+
 /// Finds the lamp and the stain matrix, and unmixes each tile.
 FAUXSCOPE_LAZY void learn_stains(ColonRecipe& recipe, std::vector<Tile>& tiles,
                                  bool nuclei_labelled, LearnReport& report) {
@@ -24389,6 +19973,7 @@ FAUXSCOPE_LAZY void learn_stains(ColonRecipe& recipe, std::vector<Tile>& tiles,
     for (Tile& tile : tiles) {
         tile.stains = optical_densities(tile.rgb(), white);
         Volume<float> smooth(tile.stains);  // Noise and colour fringes would pass for pure stain.
+        clear_black(smooth);
         gaussian_blur(smooth, smooth, {0, 1, 1}, Border::nearest);
         for (const Vec3& density : sampled_colours(smooth, 40'000 / std::ssize(tiles) + 50))
             pooled.push_back(density);
@@ -25305,9 +20890,10 @@ FAUXSCOPE_LAZY Index grade_named(const LabelledImage& input) {
         {"malignant", 2}, {"adenocarcinoma", 2},
         {"benign", 0}};
     const std::vector<std::string_view> words = split(name, " -_/(),;:");
+    const bool negated = std::any_of(words.begin(), words.end(), [](std::string_view word) { return word == "non" || word == "not" || word == "no"; });
     for (const auto& [start, grade] : starts)
         for (const std::string_view word : words)
-            if (word.starts_with(start)) return grade;
+            if (!negated && word.starts_with(start)) return grade;
     for (int grade = 0; grade <= 4; ++grade)
         for (const char* form : {"", "g", "grade "})
             if (name == concat(form, grade) || name == concat(grade, ".0"))

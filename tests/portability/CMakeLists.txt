@@ -3,7 +3,8 @@
 set(single_include "${PROJECT_BINARY_DIR}/single_include")
 set(single_header "${single_include}/fauxscope/fauxscope.hpp")
 add_custom_command(OUTPUT "${single_header}"
-    COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/scripts/amalgamate" "${single_header}"
+    COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/scripts/amalgamate"
+            "${single_include}/fauxscope"
     DEPENDS ${headers} "${PROJECT_SOURCE_DIR}/scripts/amalgamate" VERBATIM)
 add_custom_target(single_header DEPENDS "${single_header}")
 

@@ -39,9 +39,10 @@ class Amalgamate(unittest.TestCase):
                 joined(top=text, a="")
 
     def test_the_single_header_is_up_to_date(self):
-        target = SCRIPT["TARGET"]
-        current = target.exists() and target.read_text("utf-8") == SCRIPT["single_header"]()
-        self.assertTrue(current, "single_include is stale: run scripts/amalgamate")
+        for name, text in SCRIPT["single_headers"]().items():
+            target = SCRIPT["TARGET"] / name
+            current = target.exists() and target.read_text("utf-8") == text
+            self.assertTrue(current, "single_include is stale: run scripts/amalgamate")
 
 
 if __name__ == "__main__":

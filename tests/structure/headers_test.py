@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2] / "include" / "fauxscope"
-UMBRELLA = "fauxscope.hpp"
+UMBRELLAS = ["fauxscope.hpp", "analysis.hpp"]
 CORE_LAYERS = "core math imgproc io optics metrics analysis scene specimen pipeline".split()
 LAYERS = [*CORE_LAYERS, "ext", "neural"]
 
@@ -28,7 +28,7 @@ def own_includes(name):
 
 
 def rank(name):
-    return len(CORE_LAYERS) - 0.5 if name == UMBRELLA else LAYERS.index(name.split("/")[0])
+    return len(CORE_LAYERS) - 0.5 if name in UMBRELLAS else LAYERS.index(name.split("/")[0])
 
 
 class Headers(unittest.TestCase):
@@ -38,8 +38,8 @@ class Headers(unittest.TestCase):
         upward = [(a, b) for a in CODE for b in own_includes(a) if rank(b) > rank(a)]
         self.assertEqual(upward, [])
 
-    def test_the_umbrella_reaches_the_whole_core(self):
-        reached = [UMBRELLA]
+    def test_the_umbrellas_reach_the_whole_core(self):
+        reached = list(UMBRELLAS)
         for name in reached:
             reached.extend(set(own_includes(name)) - set(reached))
         self.assertEqual([name for name in CORE if name not in reached], [])

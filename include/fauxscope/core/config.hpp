@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <string_view>
 
 // Functions live in an inline namespace named for the instruction set, so that source files built
@@ -55,9 +56,15 @@
 
 // In place of `inline`, for a function that many programs never call. It makes it a template, so
 // that the containers and algorithms which it uses are compiled only where it is called.
-#define FAUXSCOPE_LAZY      \
-    template <class = void> \
-    inline
+#define FAUXSCOPE_LAZY template <class = void>
+
+// Checks of our own invariants, such as every voxel's index. They would slow an optimised build and
+// its compiler, so that has them only if it defines FAUXSCOPE_CHECKS.
+#if defined(__OPTIMIZE__) && !defined(FAUXSCOPE_CHECKS)
+#define FAUXSCOPE_ASSERT(...) static_cast<void>(sizeof(__VA_ARGS__))
+#else
+#define FAUXSCOPE_ASSERT(...) assert((__VA_ARGS__))
+#endif
 
 // For code that runs once or on an error: it is compiled once, and for size.
 #if defined(__GNUC__)

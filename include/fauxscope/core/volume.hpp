@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cassert>
 #include <cstring>
 #include <span>
 #include <string_view>
@@ -55,7 +54,7 @@ public:
     Index plane_stride() const { return plane_stride_; }
 
     T& operator()(Index z, Index y, Index x) const {
-        assert(box().contains(Index3{z, y, x}));
+        FAUXSCOPE_ASSERT(box().contains(Index3{z, y, x}));
         return data_[z * plane_stride_ + y * row_stride_ + x];
     }
     T& operator[](const Index3& p) const { return (*this)(p.z, p.y, p.x); }
@@ -65,7 +64,7 @@ public:
     View plane(Index z) const { return crop({{z, 0, 0}, {z + 1, shape_.y, shape_.x}}); }
     /// The part in `part`, which lies within `box()`.
     View crop(const Box& part) const {
-        assert(box().contains(part));
+        FAUXSCOPE_ASSERT(box().contains(part));
         if (part.empty()) return {};
         return {&(*this)[part.begin], part.shape(), row_stride_, plane_stride_};
     }
@@ -77,7 +76,7 @@ public:
     }
     /// Copies `source`, which has this shape and does not overlap it.
     void assign(View<const T> source) const {
-        assert(source.shape() == shape_);
+        FAUXSCOPE_ASSERT(source.shape() == shape_);
         for (Index z = 0; z < shape_.z; ++z)
             for (Index y = 0; y < shape_.y; ++y)
                 std::copy_n(source.row(z, y).data(), shape_.x, row(z, y).data());
@@ -100,7 +99,7 @@ public:
 
     /// Takes a new shape and fills it, keeping the memory where that is enough.
     void reset(const Index3& shape, const T& value = T{}) {
-        assert(shape.z >= 0 && shape.y >= 0 && shape.x >= 0);
+        FAUXSCOPE_ASSERT(shape.z >= 0 && shape.y >= 0 && shape.x >= 0);
         const double bytes = shape.as<double>().product() * sizeof(T);
         if (bytes > limits::array_bytes) require_memory(bytes, concat("A volume of ", shape));
         const Index kept = std::min<Index>(std::ssize(values_), shape.product());

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cassert>
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -49,7 +48,7 @@ public:
     FAUXSCOPE_LAZY explicit FftPlan(Index size, FftWrap wrap = FftWrap::one) : frequencies_(size) {
         for (Index blocks = 1; blocks < size;) {
             const Index radix = fft_radix(size / blocks);
-            assert(radix != 0);
+            FAUXSCOPE_ASSERT(radix != 0);
             add_pass(radix, blocks, wrap);
             blocks *= radix;
         }

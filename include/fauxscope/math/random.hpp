@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cassert>
 #include <span>
 
 #include <fauxscope/math/poisson.hpp>
@@ -41,7 +40,7 @@ FAUXSCOPE_LAZY void fill_normal(const Stream& stream, Index first, std::span<flo
 /// The spans have one length and may be the same.
 FAUXSCOPE_LAZY void fill_poisson(const Stream& stream, Index first, std::span<const float> means,
                                  std::span<float> out) {
-    assert(means.size() == out.size());
+    FAUXSCOPE_ASSERT(means.size() == out.size());
     const auto draw = [means, out](const detail::DrawBlock block, Index offset) {
         detail::draw_poisson(block, means.data() + offset, out.data() + offset);
     };
@@ -52,7 +51,7 @@ FAUXSCOPE_LAZY void fill_poisson(const Stream& stream, Index first, std::span<co
 /// have one length and may be the same.
 FAUXSCOPE_LAZY void fill_gamma(const Stream& stream, Index first, std::span<const float> shapes,
                                std::span<float> out) {
-    assert(shapes.size() == out.size());
+    FAUXSCOPE_ASSERT(shapes.size() == out.size());
     const auto draw = [shapes, out](const detail::DrawBlock block, Index offset) {
         detail::draw_gamma(block, shapes.data() + offset, out.data() + offset);
     };

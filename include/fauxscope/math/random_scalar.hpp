@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cassert>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
@@ -28,7 +27,7 @@ public:
 
     /// One of 0 to `count` - 1, each as likely. `count` must be positive.
     Index below(Index count) {
-        assert(count > 0);
+        FAUXSCOPE_ASSERT(count > 0);
         const auto last = static_cast<std::uint64_t>(std::max<Index>(count, 1) - 1);
         const std::uint64_t mask = ~std::uint64_t{0} >> std::countl_zero(last | 1);
         for (;;)

@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "methods.hpp"
 
 namespace cli {
 namespace {
@@ -43,6 +44,8 @@ void run(const AnalyseOptions& options, MethodKind kind) {
 }
 
 }  // namespace
+
+Method find_method(std::string_view name) { return Methods::find(name); }
 
 void segment(const AnalyseOptions& options) { run(options, MethodKind::segment); }
 void detect(const AnalyseOptions& options) { run(options, MethodKind::detect); }

@@ -41,6 +41,12 @@ struct AnalyseOptions {
     bool movie = false;
 };
 
+struct ExperimentOptions {
+    std::string paper, out, count, seed, background, channel;
+    std::string threads = "0";
+    std::vector<std::string> settings;
+};
+
 struct ParamsOptions {
     std::string model, preset;
     bool json = false;
@@ -64,6 +70,7 @@ void compare(const CompareOptions& options);
 void segment(const AnalyseOptions& options);
 void detect(const AnalyseOptions& options);
 void tune(const AnalyseOptions& options);
+void experiment(const ExperimentOptions& options);
 void params(const ParamsOptions& options);
 void psf(const PsfOptions& options);
 void info(const InfoOptions& options);
@@ -72,6 +79,8 @@ void info(const InfoOptions& options);
 std::string model_help();
 /// The methods of `segment`, `detect`, or for `tune` both, for `--help`.
 std::string method_help(const std::string& command);
+/// The papers of `experiment`, for `--help`.
+std::string experiment_help();
 /// Does `params` if the options name a method, and says whether they do.
 bool method_params(const ParamsOptions& options);
 

@@ -220,6 +220,26 @@ void add_analyses(CLI::App& app) {
     add(command, "--radius", "PX", options.radius, "How near a spot must be to count (default: 5)");
 }
 
+void add_experiment(CLI::App& app) {
+    const auto [command, options] =
+        add_command(app, "experiment", "Rerun a paper's experiment", cli::experiment);
+    add(command, "PAPER", " ", options.paper, "One of the papers below")->required();
+    add(command, "--out", "DIR", options.out, "Folder for PAPER.csv and PAPER.svg (required)")
+        ->required();
+    add(command, "--count", "N", options.count, "Samples in each series (default: as below)");
+    add(command, "--seed", "N", options.seed, "Random seed (default: 0)");
+    add(command, "--set", "KEY=VALUE", options.settings,
+        "Set a key of the model in every series; repeatable");
+    add(command, "--background", "FILE", options.background,
+        "mabaso: a real image in place of simulated cells");
+    add(command, "--channel", "N", options.channel, "Its channel, counted from 0");
+    add_threads(command, options.threads);
+    command.footer([] {
+        return cli::experiment_help() +
+               "\nExample:\n  fauxscope experiment mabaso --out out/papers";
+    });
+}
+
 void add_info(CLI::App& app) {
     const auto [command, options] =
         add_command(app, "info", "Show an image's axes, type, values and voxel size", cli::info);
@@ -277,6 +297,7 @@ int main(int argc, char** argv) {
     add_score(app);
     add_compare(app);
     add_analyses(app);
+    add_experiment(app);
     add_info(app);
     add_params(app);
     app.footer(

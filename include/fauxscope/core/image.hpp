@@ -99,7 +99,8 @@ public:
 
 private:
     Index offset(Index frame, Index channel) const {
-        FAUXSCOPE_ASSERT(frame >= 0 && frame < info_.frames && channel >= 0 && channel < info_.channels);
+        FAUXSCOPE_ASSERT(frame >= 0 && frame < info_.frames && channel >= 0 &&
+                         channel < info_.channels);
         return (frame * info_.channels + channel) * info_.shape.product();
     }
 

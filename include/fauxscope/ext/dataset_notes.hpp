@@ -59,7 +59,7 @@ inline void note_preset_blur(const std::vector<std::string>& keys, const Recipe&
         notes.push_back(concat("psfs.0 is the first of ", recipe.psfs.size(),
                                " PSFs that are blended over depth. Set psfs.count=1 to use it ",
                                "throughout."));
-    if (recipe.psfs[0].sigma_um != Vec3{} && !given("psfs.0.sigma_um"))
+    if (!given("psfs.0.file") && recipe.psfs[0].sigma_um != Vec3{} && !given("psfs.0.sigma_um"))
         notes.emplace_back(
             "psfs.0 is widened by a Gaussian. Set psfs.0.sigma_um=0 to use it as it is.");
 }

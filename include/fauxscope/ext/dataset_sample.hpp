@@ -109,10 +109,8 @@ public:
     void commit() {
         for (TiffWriter& tiff : tiffs_) tiff.commit();
         csv_.commit();
-        if (tracks_) {
-            tracks_->finish();
-            xml_->commit();
-        }
+        if (tracks_) tracks_->finish();
+        if (xml_) xml_->commit();
         if (preview_) write_png(add("previews"), draw_preview(preview_->planes()));
         Json drawn = Json::object();
         for (const auto& [key, value] : prepared_.drawn()) drawn[key] = json_of(value);

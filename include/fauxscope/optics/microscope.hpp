@@ -246,8 +246,8 @@ struct PsfParams {
         visit(&P::sigma_um, Field{"sigma_um",
                                   "µm",
                                   {0, 100},
-                                  "Standard deviation of Gaussian blur. It widens any other PSF, a "
-                                  "measured one too."});
+                                  "Standard deviation of Gaussian blur. It widens a computed PSF, "
+                                  "but not a measured one."});
         visit(&P::file, Field{"file",
                               "",
                               {},

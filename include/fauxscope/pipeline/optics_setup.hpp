@@ -140,8 +140,13 @@ FAUXSCOPE_LAZY FAUXSCOPE_COLD Psf make_psf(const Recipe& recipe, Index k,
     const bool flat = sampling.flat();
     Vec3 step_um = sampling.fine().step_um;
     if (flat) step_um.z = 0;
-    Psf psf{params.file || params.diffracts() ? params.sigma_um
-                                              : gaussian_psf_sigma_um(recipe, params, light)};
+    Psf psf;
+    if (!params.file)
+        psf.sigma_um =
+            params.diffracts() ? params.sigma_um : gaussian_psf_sigma_um(recipe, params, light);
+    if (recipe.defocus_sigma_um > 0)
+        for (const int axis : {1, 2})
+            psf.sigma_um[axis] = length({0, psf.sigma_um[axis], recipe.defocus_sigma_um});
     const Vec3 cells = psf.sigma_um / sampling.fine().step_um;
     const double widest = std::max({flat ? 0 : cells.z, cells.y, cells.x});
     if (widest > 200)

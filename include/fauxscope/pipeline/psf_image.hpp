@@ -40,7 +40,7 @@ public:
         const PsfParams& psf = params(k);
         const Index3 half = shape / Index3::all(2);
         Volume<float> out(shape), whole({1, 1, 1}, 1);
-        Vec3 sigma = psf.sigma_um / voxel_um;
+        Vec3 sigma = psf.file ? Vec3{} : psf.sigma_um / voxel_um;
         if (psf.file) {
             whole = measured_kernel(psf.file.image().view(), natural_voxel_um(k), voxel_um,
                                     detail::psf_file_name(recipe_, k));

@@ -180,9 +180,7 @@ private:
         for (const Object& object : raster.objects())
             shared_um = std::min(shared_um, std::abs(object.defocus_um - focus_um));
         const double blur = detail::blur_per_defocus(setup.objective);
-        for (PsfParams& psf : setup.psfs)
-            for (const int axis : {1, 2})
-                psf.sigma_um[axis] = length({0, psf.sigma_um[axis], shared_um * blur});
+        setup.defocus_sigma_um = shared_um * blur;
 
         const Bounds seen = Lattice{setup.image.voxel_um, stage_um}.bounds_um(
             view.grown(camera_margin(setup.camera)));

@@ -114,6 +114,8 @@ struct Recipe {
     /// Where along z the stack that the PSFs are blended over starts and ends, if the image is only
     /// a part of it. It is no parameter.
     Interval stack_um{};
+    /// The σ, in y and x, by which defocus widens every PSF. It is no parameter either.
+    double defocus_sigma_um = 0;
 
     // Only the models that use these list them among their fields.
     TimeParams time{};

@@ -143,6 +143,9 @@ TEST_CASE("pathologists' words map to grades") {
         image.grade = name;
         CHECK_MESSAGE(colon::grade_named(image) == grade, name);
     }
+    LabelledImage negated;
+    negated.grade = "non-malignant";
+    CHECK_THROWS_AS(colon::grade_named(negated), InputError);
 }
 
 TEST_CASE("learning colon refuses what it cannot use, and survives pure white and black") {

@@ -7,8 +7,7 @@
 namespace fauxscope::inputs_test {
 
 LabelledImage blank() {
-    return {"a.tif", Image<float>({.shape = {2, 3, 4}}),
-            Image<Label>({.shape = {2, 3, 4}})};
+    return {"a.tif", Image<float>({.shape = {2, 3, 4}}), Image<Label>({.shape = {2, 3, 4}})};
 }
 
 TEST_CASE("labels must fit their image, which must hold numbers") {

@@ -22,7 +22,9 @@ FAUXSCOPE_LAZY Index grade_named(const LabelledImage& input) {
         {"malignant", 2}, {"adenocarcinoma", 2},
         {"benign", 0}};
     const std::vector<std::string_view> words = split(name, " -_/(),;:");
-    const bool negated = std::any_of(words.begin(), words.end(), [](std::string_view word) { return word == "non" || word == "not" || word == "no"; });
+    const bool negated = std::any_of(words.begin(), words.end(), [](std::string_view word) {
+        return word == "non" || word == "not" || word == "no";
+    });
     for (const auto& [start, grade] : starts)
         for (const std::string_view word : words)
             if (!negated && word.starts_with(start)) return grade;

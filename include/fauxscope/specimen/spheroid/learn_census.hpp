@@ -144,8 +144,10 @@ private:
                            [&](const Index3& other) { top = top && response[other] <= here; });
             if (top && level > field_value_at(around, p.as<double>())) found.push_back(p);
         });
-        std::stable_sort(found.begin(), found.end(), [&](const Index3& a, const Index3& b) {
-            return response[a] > response[b];
+        std::sort(found.begin(), found.end(), [&](const Index3& a, const Index3& b) {
+            // Ties keep the order of the voxels.
+            return response[a] != response[b] ? response[a] > response[b]
+                                              : &response[a] < &response[b];
         });
         return found;
     }

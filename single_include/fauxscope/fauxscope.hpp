@@ -3042,7 +3042,8 @@ public:
 
 private:
     Index offset(Index frame, Index channel) const {
-        FAUXSCOPE_ASSERT(frame >= 0 && frame < info_.frames && channel >= 0 && channel < info_.channels);
+        FAUXSCOPE_ASSERT(frame >= 0 && frame < info_.frames && channel >= 0 &&
+                         channel < info_.channels);
         return (frame * info_.channels + channel) * info_.shape.product();
     }
 
@@ -6362,8 +6363,8 @@ struct PsfParams {
         visit(&P::sigma_um, Field{"sigma_um",
                                   "µm",
                                   {0, 100},
-                                  "Standard deviation of Gaussian blur. It widens any other PSF, a "
-                                  "measured one too."});
+                                  "Standard deviation of Gaussian blur. It widens a computed PSF, "
+                                  "but not a measured one."});
         visit(&P::file, Field{"file",
                               "",
                               {},
@@ -10022,6 +10023,8 @@ struct Recipe {
     /// Where along z the stack that the PSFs are blended over starts and ends, if the image is only
     /// a part of it. It is no parameter.
     Interval stack_um{};
+    /// The σ, in y and x, by which defocus widens every PSF. It is no parameter either.
+    double defocus_sigma_um = 0;
 
     // Only the models that use these list them among their fields.
     TimeParams time{};
@@ -10211,8 +10214,13 @@ FAUXSCOPE_LAZY FAUXSCOPE_COLD Psf make_psf(const Recipe& recipe, Index k,
     const bool flat = sampling.flat();
     Vec3 step_um = sampling.fine().step_um;
     if (flat) step_um.z = 0;
-    Psf psf{params.file || params.diffracts() ? params.sigma_um
-                                              : gaussian_psf_sigma_um(recipe, params, light)};
+    Psf psf;
+    if (!params.file)
+        psf.sigma_um =
+            params.diffracts() ? params.sigma_um : gaussian_psf_sigma_um(recipe, params, light);
+    if (recipe.defocus_sigma_um > 0)
+        for (const int axis : {1, 2})
+            psf.sigma_um[axis] = length({0, psf.sigma_um[axis], recipe.defocus_sigma_um});
     const Vec3 cells = psf.sigma_um / sampling.fine().step_um;
     const double widest = std::max({flat ? 0 : cells.z, cells.y, cells.x});
     if (widest > 200)
@@ -20890,7 +20898,9 @@ FAUXSCOPE_LAZY Index grade_named(const LabelledImage& input) {
         {"malignant", 2}, {"adenocarcinoma", 2},
         {"benign", 0}};
     const std::vector<std::string_view> words = split(name, " -_/(),;:");
-    const bool negated = std::any_of(words.begin(), words.end(), [](std::string_view word) { return word == "non" || word == "not" || word == "no"; });
+    const bool negated = std::any_of(words.begin(), words.end(), [](std::string_view word) {
+        return word == "non" || word == "not" || word == "no";
+    });
     for (const auto& [start, grade] : starts)
         for (const std::string_view word : words)
             if (!negated && word.starts_with(start)) return grade;
@@ -21902,8 +21912,10 @@ private:
                            [&](const Index3& other) { top = top && response[other] <= here; });
             if (top && level > field_value_at(around, p.as<double>())) found.push_back(p);
         });
-        std::stable_sort(found.begin(), found.end(), [&](const Index3& a, const Index3& b) {
-            return response[a] > response[b];
+        std::sort(found.begin(), found.end(), [&](const Index3& a, const Index3& b) {
+            // Ties keep the order of the voxels.
+            return response[a] != response[b] ? response[a] > response[b]
+                                              : &response[a] < &response[b];
         });
         return found;
     }
@@ -27929,7 +27941,7 @@ public:
         const PsfParams& psf = params(k);
         const Index3 half = shape / Index3::all(2);
         Volume<float> out(shape), whole({1, 1, 1}, 1);
-        Vec3 sigma = psf.sigma_um / voxel_um;
+        Vec3 sigma = psf.file ? Vec3{} : psf.sigma_um / voxel_um;
         if (psf.file) {
             whole = measured_kernel(psf.file.image().view(), natural_voxel_um(k), voxel_um,
                                     detail::psf_file_name(recipe_, k));
@@ -28915,9 +28927,7 @@ private:
         for (const Object& object : raster.objects())
             shared_um = std::min(shared_um, std::abs(object.defocus_um - focus_um));
         const double blur = detail::blur_per_defocus(setup.objective);
-        for (PsfParams& psf : setup.psfs)
-            for (const int axis : {1, 2})
-                psf.sigma_um[axis] = length({0, psf.sigma_um[axis], shared_um * blur});
+        setup.defocus_sigma_um = shared_um * blur;
 
         const Bounds seen = Lattice{setup.image.voxel_um, stage_um}.bounds_um(
             view.grown(camera_margin(setup.camera)));

@@ -29,15 +29,16 @@
 
 // A fused multiply-add rounds once where a multiply and an add round twice, so the same seed would
 // give other bits on other machines. Every header that computes turns fusing off between these two
-// macros. A build that passes -ffp-contract=off may define FAUXSCOPE_NO_CONTRACTION to skip them.
+// macros. A build that passes -ffp-contract=off -fno-tree-vectorize may define
+// FAUXSCOPE_NO_CONTRACTION to skip them.
 #if defined(FAUXSCOPE_NO_CONTRACTION) || defined(__wasm__)
 #define FAUXSCOPE_EXACT_BEGIN
 #define FAUXSCOPE_EXACT_END
 #elif defined(__clang__)
 #define FAUXSCOPE_EXACT_BEGIN _Pragma("float_control(push)") _Pragma("clang fp contract(off)")
 #define FAUXSCOPE_EXACT_END _Pragma("float_control(pop)")
-#elif defined(__GNUC__) && defined(__FP_FAST_FMAF)
-// GCC 12's vectoriser fuses complex multiplies even with contraction off.
+#elif defined(__GNUC__)
+// GCC 12's vectoriser changes bits even with contraction off, and on machines that cannot fuse.
 // clang-format off
 #define FAUXSCOPE_EXACT_BEGIN \
     _Pragma("GCC push_options") _Pragma("GCC optimize(\"fp-contract=off\", \"no-tree-vectorize\")")

@@ -164,7 +164,7 @@ FAUXSCOPE_LAZY void survey_strays(CellSurvey& survey, Volume<float> light) {
             continue;
         }
         area += stray.voxels;
-        survey.unlabelled += std::max<Index>(static_cast<Index>(stray.voxels / cell_area + 0.5), 1);
+        survey.unlabelled += std::max<Index>(std::llround(stray.voxels / cell_area), 1);
         const Vec3 centre = stray.centroid * survey.pixel_um;
         survey.centres.push_back({centre.y, centre.x});
     }
@@ -242,6 +242,7 @@ FAUXSCOPE_LAZY void survey_borders(CellSurvey& survey) {
 /// Fills in a survey that has its objects, at least one of them whole.
 FAUXSCOPE_LAZY void survey_cells(CellSurvey& survey) {
     std::vector<double> diameters;
+    diameters.reserve(survey.objects.whole.size());
     for (const RegionStats& cell : survey.objects.whole)
         diameters.push_back(diameter_for(static_cast<double>(cell.voxels)));
     survey.diameter = median(diameters);

@@ -76,8 +76,10 @@ FAUXSCOPE_LAZY double curvature_slope(std::span<const NoiseSample> samples, floa
         }
     }
     std::sort(slopes.begin(), slopes.end());
-    for (const auto& [slope, weight] : slopes)
-        if ((left -= weight) <= 0) return slope;
+    for (const auto& [slope, weight] : slopes) {
+        left -= weight;
+        if (left <= 0) return slope;
+    }
     return 0;
 }
 

@@ -53,8 +53,10 @@ FAUXSCOPE_LAZY Index least_object_voxels(const std::vector<RegionStats>& regions
     for (const RegionStats& region : regions) left += sizes.emplace_back(region.voxels);
     std::sort(sizes.begin(), sizes.end());
     left /= 4;
-    for (const Index size : sizes)
-        if ((left -= size) <= 0) return std::max<Index>(size / 10, 5);
+    for (const Index size : sizes) {
+        left -= size;
+        if (left <= 0) return std::max<Index>(size / 10, 5);
+    }
     return 0;
 }
 

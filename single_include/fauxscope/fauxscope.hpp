@@ -101,15 +101,16 @@
 
 // A fused multiply-add rounds once where a multiply and an add round twice, so the same seed would
 // give other bits on other machines. Every header that computes turns fusing off between these two
-// macros. A build that passes -ffp-contract=off may define FAUXSCOPE_NO_CONTRACTION to skip them.
+// macros. A build that passes -ffp-contract=off -fno-tree-vectorize may define
+// FAUXSCOPE_NO_CONTRACTION to skip them.
 #if defined(FAUXSCOPE_NO_CONTRACTION) || defined(__wasm__)
 #define FAUXSCOPE_EXACT_BEGIN
 #define FAUXSCOPE_EXACT_END
 #elif defined(__clang__)
 #define FAUXSCOPE_EXACT_BEGIN _Pragma("float_control(push)") _Pragma("clang fp contract(off)")
 #define FAUXSCOPE_EXACT_END _Pragma("float_control(pop)")
-#elif defined(__GNUC__) && defined(__FP_FAST_FMAF)
-// GCC 12's vectoriser fuses complex multiplies even with contraction off.
+#elif defined(__GNUC__)
+// GCC 12's vectoriser changes bits even with contraction off, and on machines that cannot fuse.
 // clang-format off
 #define FAUXSCOPE_EXACT_BEGIN \
     _Pragma("GCC push_options") _Pragma("GCC optimize(\"fp-contract=off\", \"no-tree-vectorize\")")
@@ -13970,8 +13971,7 @@ FAUXSCOPE_LAZY Contour body_outline(const CytoplasmParams& params, CellState sta
                                     Rng& rng) {
     const bool rounded_up = state != CellState::interphase;
     const Index points = params.protrusions > 0 ? 96 : params.ruffles > 0 ? 56 : 40;
-    const Index tips =
-        rounded_up ? 0 : static_cast<Index>(params.protrusions * rng.uniform(0.5, 1.5) + 0.5);
+    const Index tips = rounded_up ? 0 : std::llround(params.protrusions * rng.uniform(0.5, 1.5));
     const Contour circle = unit_circle(points);
     Contour outline = tips > 0 ? tented_outline(tips, params, points, rng) : circle;
     const double irregularity = std::min(params.irregularity, rounded_up ? 0.03 : 1);
@@ -14688,8 +14688,10 @@ FAUXSCOPE_LAZY Index least_object_voxels(const std::vector<RegionStats>& regions
     for (const RegionStats& region : regions) left += sizes.emplace_back(region.voxels);
     std::sort(sizes.begin(), sizes.end());
     left /= 4;
-    for (const Index size : sizes)
-        if ((left -= size) <= 0) return std::max<Index>(size / 10, 5);
+    for (const Index size : sizes) {
+        left -= size;
+        if (left <= 0) return std::max<Index>(size / 10, 5);
+    }
     return 0;
 }
 
@@ -14905,7 +14907,7 @@ FAUXSCOPE_LAZY void survey_strays(CellSurvey& survey, Volume<float> light) {
             continue;
         }
         area += stray.voxels;
-        survey.unlabelled += std::max<Index>(static_cast<Index>(stray.voxels / cell_area + 0.5), 1);
+        survey.unlabelled += std::max<Index>(std::llround(stray.voxels / cell_area), 1);
         const Vec3 centre = stray.centroid * survey.pixel_um;
         survey.centres.push_back({centre.y, centre.x});
     }
@@ -14983,6 +14985,7 @@ FAUXSCOPE_LAZY void survey_borders(CellSurvey& survey) {
 /// Fills in a survey that has its objects, at least one of them whole.
 FAUXSCOPE_LAZY void survey_cells(CellSurvey& survey) {
     std::vector<double> diameters;
+    diameters.reserve(survey.objects.whole.size());
     for (const RegionStats& cell : survey.objects.whole)
         diameters.push_back(diameter_for(static_cast<double>(cell.voxels)));
     survey.diameter = median(diameters);
@@ -15217,8 +15220,10 @@ FAUXSCOPE_LAZY double curvature_slope(std::span<const NoiseSample> samples, floa
         }
     }
     std::sort(slopes.begin(), slopes.end());
-    for (const auto& [slope, weight] : slopes)
-        if ((left -= weight) <= 0) return slope;
+    for (const auto& [slope, weight] : slopes) {
+        left -= weight;
+        if (left <= 0) return slope;
+    }
     return 0;
 }
 

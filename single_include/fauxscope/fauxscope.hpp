@@ -9318,7 +9318,7 @@ FAUXSCOPE_INLINE simd::Floats try_gamma(const simd::Floats& d, const simd::Float
 }
 
 /// Gamma draws of scale 1 for a block.
-FAUXSCOPE_LAZY void draw_gamma(const DrawBlock block, const float* shapes, float* out) {
+inline void draw_gamma(const DrawBlock block, const float* shapes, float* out) {
     using simd::Floats;
     const int vectors = block.vectors();
     DrawBlock::Buffer<simd::Words> words;
@@ -9489,7 +9489,7 @@ FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// In [0, 1).
-FAUXSCOPE_LAZY void fill_uniform(const Stream& stream, Index first, std::span<float> out) {
+inline void fill_uniform(const Stream& stream, Index first, std::span<float> out) {
     const auto draw = [out](const detail::DrawBlock block, Index offset) {
         float* const to = out.data() + offset;
         for (int v = 0; v < block.vectors(); ++v) block.store(to, v, unit_floats(block.words(v)));
@@ -9498,7 +9498,7 @@ FAUXSCOPE_LAZY void fill_uniform(const Stream& stream, Index first, std::span<fl
 }
 
 /// Mean 0, standard deviation 1. The tails end at ±6.34, beyond which lies one draw in 2^32.
-FAUXSCOPE_LAZY void fill_normal(const Stream& stream, Index first, std::span<float> out) {
+inline void fill_normal(const Stream& stream, Index first, std::span<float> out) {
     const auto draw = [out](const detail::DrawBlock block, Index offset) {
         float* const to = out.data() + offset;
         detail::DrawBlock::Buffer<simd::Words> words;
@@ -9512,8 +9512,8 @@ FAUXSCOPE_LAZY void fill_normal(const Stream& stream, Index first, std::span<flo
 /// Each count is the exact quantile of a 32-bit uniform draw. Above a mean of 2^24 it is right to a
 /// float's precision, and above 2^50 the mean is capped. A mean that is negative or NaN gives 0.
 /// The spans have one length and may be the same.
-FAUXSCOPE_LAZY void fill_poisson(const Stream& stream, Index first, std::span<const float> means,
-                                 std::span<float> out) {
+inline void fill_poisson(const Stream& stream, Index first, std::span<const float> means,
+                         std::span<float> out) {
     FAUXSCOPE_ASSERT(means.size() == out.size());
     const auto draw = [means, out](const detail::DrawBlock block, Index offset) {
         detail::draw_poisson(block, means.data() + offset, out.data() + offset);
@@ -9523,8 +9523,8 @@ FAUXSCOPE_LAZY void fill_poisson(const Stream& stream, Index first, std::span<co
 
 /// Scale 1. A shape that is 0, negative or NaN gives 0, and one above 1e30 is capped. The spans
 /// have one length and may be the same.
-FAUXSCOPE_LAZY void fill_gamma(const Stream& stream, Index first, std::span<const float> shapes,
-                               std::span<float> out) {
+inline void fill_gamma(const Stream& stream, Index first, std::span<const float> shapes,
+                       std::span<float> out) {
     FAUXSCOPE_ASSERT(shapes.size() == out.size());
     const auto draw = [shapes, out](const detail::DrawBlock block, Index offset) {
         detail::draw_gamma(block, shapes.data() + offset, out.data() + offset);
@@ -22966,6 +22966,7 @@ struct StackSurvey {
 FAUXSCOPE_LAZY void measure_nucleus_size(StackSurvey& stack) {
     LabelledObjects& objects = stack.objects;
     std::vector<double> sizes;
+    sizes.reserve(objects.whole.size());
     for (const RegionStats& region : objects.whole) sizes.push_back(region.voxels);
     const auto merged = [most = 5 * median(sizes)](const RegionStats& region) {
         return region.voxels > most;
@@ -23121,6 +23122,7 @@ FAUXSCOPE_LAZY void cut_donors(StackSurvey& stack, Index most, const CameraParam
     stack.signal = std::max(mean(own), 1e-20) * all / among_donors;
 
     std::vector<double> kept;
+    kept.reserve(own.size());
     for (double& level : own) kept.push_back(math::log(level = std::max(level, faintest)));
     const double own_spread = std::sqrt(variance(kept));
     const double power = std::min(1.0, 0.95 * spread / (own_spread + 1e-9));
@@ -24885,6 +24887,7 @@ private:
 
     FAUXSCOPE_LAZY Index draw_population(double depth_share, Rng& rng) const {
         std::vector<double> sums;
+        sums.reserve(recipe_.populations.size());
         double sum = 0;
         for (const PopulationParams& population : recipe_.populations)
             sums.push_back(
@@ -25638,6 +25641,7 @@ private:
     FAUXSCOPE_LAZY void measure() {
         executor_.report("measuring noise", 0.1);
         std::vector<View<const float>> views;
+        views.reserve(stacks_.size());
         for (const StackSurvey& stack : stacks_) views.push_back(stack.image);
         recipe_.camera = fit_camera(views, type_);
         executor_.report("counting nuclei", 0.2);
@@ -25651,6 +25655,7 @@ private:
             measure_culture(stacks_[i]);
             measure_stray_light(stacks_[i], recipe_.camera);
         });
+        brightness.reserve(stacks_.size());
         for (const StackSurvey& stack : stacks_) brightness.push_back(stack.brightness);
         loss_ = fit_depth_loss(brightness);
     }
@@ -28949,10 +28954,10 @@ private:
             scene.tissue.inside_um.lattice.origin_um - stage_um;
         if (scene.unit_point) scene.unit_point->position_um.z -= stage_um.z;
         if (scene.points) {
-            const auto points = std::make_shared<PointSet>(*frame_->points);
+            auto points = std::make_shared<PointSet>(*frame_->points);
             for (Point& point : points->all)
                 point.position_um = point.position_um - stage_um - Vec3{focus_um, 0, 0};
-            scene.points = [points](Index) { return points; };
+            scene.points = [held = std::shared_ptr<const PointSet>(points)](Index) { return held; };
         }
         return {std::move(scene), setup, seed_, snaps_++};
     }

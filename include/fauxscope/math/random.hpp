@@ -15,7 +15,7 @@ FAUXSCOPE_EXACT_BEGIN
 namespace fauxscope::inline FAUXSCOPE_ISA {
 
 /// In [0, 1).
-FAUXSCOPE_LAZY void fill_uniform(const Stream& stream, Index first, std::span<float> out) {
+inline void fill_uniform(const Stream& stream, Index first, std::span<float> out) {
     const auto draw = [out](const detail::DrawBlock block, Index offset) {
         float* const to = out.data() + offset;
         for (int v = 0; v < block.vectors(); ++v) block.store(to, v, unit_floats(block.words(v)));
@@ -24,7 +24,7 @@ FAUXSCOPE_LAZY void fill_uniform(const Stream& stream, Index first, std::span<fl
 }
 
 /// Mean 0, standard deviation 1. The tails end at ±6.34, beyond which lies one draw in 2^32.
-FAUXSCOPE_LAZY void fill_normal(const Stream& stream, Index first, std::span<float> out) {
+inline void fill_normal(const Stream& stream, Index first, std::span<float> out) {
     const auto draw = [out](const detail::DrawBlock block, Index offset) {
         float* const to = out.data() + offset;
         detail::DrawBlock::Buffer<simd::Words> words;
@@ -38,8 +38,8 @@ FAUXSCOPE_LAZY void fill_normal(const Stream& stream, Index first, std::span<flo
 /// Each count is the exact quantile of a 32-bit uniform draw. Above a mean of 2^24 it is right to a
 /// float's precision, and above 2^50 the mean is capped. A mean that is negative or NaN gives 0.
 /// The spans have one length and may be the same.
-FAUXSCOPE_LAZY void fill_poisson(const Stream& stream, Index first, std::span<const float> means,
-                                 std::span<float> out) {
+inline void fill_poisson(const Stream& stream, Index first, std::span<const float> means,
+                         std::span<float> out) {
     FAUXSCOPE_ASSERT(means.size() == out.size());
     const auto draw = [means, out](const detail::DrawBlock block, Index offset) {
         detail::draw_poisson(block, means.data() + offset, out.data() + offset);
@@ -49,8 +49,8 @@ FAUXSCOPE_LAZY void fill_poisson(const Stream& stream, Index first, std::span<co
 
 /// Scale 1. A shape that is 0, negative or NaN gives 0, and one above 1e30 is capped. The spans
 /// have one length and may be the same.
-FAUXSCOPE_LAZY void fill_gamma(const Stream& stream, Index first, std::span<const float> shapes,
-                               std::span<float> out) {
+inline void fill_gamma(const Stream& stream, Index first, std::span<const float> shapes,
+                       std::span<float> out) {
     FAUXSCOPE_ASSERT(shapes.size() == out.size());
     const auto draw = [shapes, out](const detail::DrawBlock block, Index offset) {
         detail::draw_gamma(block, shapes.data() + offset, out.data() + offset);

@@ -29,7 +29,7 @@ FAUXSCOPE_INLINE simd::Floats try_gamma(const simd::Floats& d, const simd::Float
 }
 
 /// Gamma draws of scale 1 for a block.
-FAUXSCOPE_LAZY void draw_gamma(const DrawBlock block, const float* shapes, float* out) {
+inline void draw_gamma(const DrawBlock block, const float* shapes, float* out) {
     using simd::Floats;
     const int vectors = block.vectors();
     DrawBlock::Buffer<simd::Words> words;

@@ -197,10 +197,10 @@ private:
             scene.tissue.inside_um.lattice.origin_um - stage_um;
         if (scene.unit_point) scene.unit_point->position_um.z -= stage_um.z;
         if (scene.points) {
-            const auto points = std::make_shared<PointSet>(*frame_->points);
+            auto points = std::make_shared<PointSet>(*frame_->points);
             for (Point& point : points->all)
                 point.position_um = point.position_um - stage_um - Vec3{focus_um, 0, 0};
-            scene.points = [points](Index) { return points; };
+            scene.points = [held = std::shared_ptr<const PointSet>(points)](Index) { return held; };
         }
         return {std::move(scene), setup, seed_, snaps_++};
     }

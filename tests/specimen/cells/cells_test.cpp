@@ -141,6 +141,7 @@ TEST_CASE("no two whole masks pass the Jaccard limit, and their light adds") {
     const Prepared prepared = prepare(recipe, Seed{2});
     const Sample sample = simulate(prepared, {.dyes = true});
     std::vector<ObjectMask> masks;
+    masks.reserve(sample.objects.size());
     for (Index row = 0; row < sample.objects.size(); ++row)
         masks.push_back(whole_mask(prepared, static_cast<Label>(sample.objects.number(row, "id"))));
     double most = 0;

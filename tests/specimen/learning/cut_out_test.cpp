@@ -38,7 +38,7 @@ TEST_CASE("denoising keeps the contrast of a texture as strong as the noise") {
         light[p] = static_cast<float>(400 + 40 * math::sin(0.7 * p.x) * math::sin(0.5 * p.y));
     });
     const Volume<float> clean = without_noise(testing::photographed(light, 0, camera), camera);
-    CHECK(variance(clean.values()) == doctest::Approx(40 * 40 / 4).epsilon(0.2));
+    CHECK(variance(clean.values()) == doctest::Approx(40 * 40 / 4.0).epsilon(0.2));
     light.view().fill(400);
     const Volume<float> even = without_noise(testing::photographed(light, 0, camera), camera);
     CHECK(variance(even.values()) < 0.05 * 400);

@@ -45,7 +45,7 @@ LabelledImage corner_labelled(LabelledImage stack, std::size_t count) {
     std::vector<RegionStats> regions = measure_regions(stack.labels.view());
     std::erase_if(regions, [](const RegionStats& region) { return region.touches_border; });
     const Vec3 voxel_um = stack.image.info().spacing_um;
-    std::stable_sort(regions.begin(), regions.end(), [&](const auto& a, const auto& b) {
+    std::sort(regions.begin(), regions.end(), [&](const auto& a, const auto& b) {
         return length(a.centroid * voxel_um) < length(b.centroid * voxel_um);
     });
     regions.resize(count);

@@ -104,8 +104,7 @@ void Exposure::find_trails(const Executor& executor) {
                 point.push_back(table.at(row, column));
         }
     }
-    std::stable_sort(trails_.rows.begin(), trails_.rows.end(),
-                     [](const auto& a, const auto& b) { return a[0] < b[0]; });
+    std::sort(trails_.rows.begin(), trails_.rows.end());  // By id, then frame.
 }
 
 Shown Exposure::show(const Viewpoint& viewpoint) const {

@@ -91,6 +91,7 @@ private:
     FAUXSCOPE_LAZY void measure() {
         executor_.report("measuring noise", 0.1);
         std::vector<View<const float>> views;
+        views.reserve(stacks_.size());
         for (const StackSurvey& stack : stacks_) views.push_back(stack.image);
         recipe_.camera = fit_camera(views, type_);
         executor_.report("counting nuclei", 0.2);
@@ -104,6 +105,7 @@ private:
             measure_culture(stacks_[i]);
             measure_stray_light(stacks_[i], recipe_.camera);
         });
+        brightness.reserve(stacks_.size());
         for (const StackSurvey& stack : stacks_) brightness.push_back(stack.brightness);
         loss_ = fit_depth_loss(brightness);
     }

@@ -42,6 +42,7 @@ struct StackSurvey {
 FAUXSCOPE_LAZY void measure_nucleus_size(StackSurvey& stack) {
     LabelledObjects& objects = stack.objects;
     std::vector<double> sizes;
+    sizes.reserve(objects.whole.size());
     for (const RegionStats& region : objects.whole) sizes.push_back(region.voxels);
     const auto merged = [most = 5 * median(sizes)](const RegionStats& region) {
         return region.voxels > most;
@@ -197,6 +198,7 @@ FAUXSCOPE_LAZY void cut_donors(StackSurvey& stack, Index most, const CameraParam
     stack.signal = std::max(mean(own), 1e-20) * all / among_donors;
 
     std::vector<double> kept;
+    kept.reserve(own.size());
     for (double& level : own) kept.push_back(math::log(level = std::max(level, faintest)));
     const double own_spread = std::sqrt(variance(kept));
     const double power = std::min(1.0, 0.95 * spread / (own_spread + 1e-9));

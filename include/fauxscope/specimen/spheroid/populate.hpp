@@ -112,6 +112,7 @@ private:
 
     FAUXSCOPE_LAZY Index draw_population(double depth_share, Rng& rng) const {
         std::vector<double> sums;
+        sums.reserve(recipe_.populations.size());
         double sum = 0;
         for (const PopulationParams& population : recipe_.populations)
             sums.push_back(

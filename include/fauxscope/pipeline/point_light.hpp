@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <numbers>
 #include <vector>
@@ -200,13 +201,14 @@ public:
                 point.first_step + point.steps > std::ssize(points.path_um))
                 throw InputError(concat("The steps of point ", point.id, " are not among the ",
                                         points.path_um.size(), " of path_um."));
-            float kept = 1;
+            std::array<float, simd::lanes> kept{
+                1};  // With less room, g++ warns of the vector load.
             if (tissue.dims())
                 Shadow(tissue, objective_at, {Vec3::all(1), point.position_um}, {{}, {1, 1, 1}})
-                    .dim(point.position_um.z, {&kept, {1, 1, 1}});
+                    .dim(point.position_um.z, {kept.data(), {1, 1, 1}});
             signals_.push_back(
                 maker.add(point, std::span(points.path_um).subspan(point.first_step, point.steps),
-                          point.amount * kept));
+                          point.amount * kept[0]));
         }
         sort_into_cells();
     }
